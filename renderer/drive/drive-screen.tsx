@@ -1,0 +1,76 @@
+import './drive.css';
+import { useState, type ReactNode } from 'react';
+import type { Status } from '../../src/contract/messages.ts';
+import { useLiveFrame } from '../shared/connection.ts';
+import { LivePicture } from '../shared/live-picture.tsx';
+import { DemoWheel } from './demo-wheel.tsx';
+import { DriveButtons } from './drive-buttons.tsx';
+import { FieldOverlay } from './field-overlay.tsx';
+import { HintCard } from './hint-card.tsx';
+import { JobSheet } from './job-sheet.tsx';
+import { Lightbar } from './lightbar.tsx';
+import { OffsetTrace } from './offset-trace.tsx';
+import { useSoundCues } from './sounds.ts';
+
+/** The parts that change with every frame. */
+function Instruments({ status }: { status: Status }): ReactNode {
+  const frame = useLiveFrame();
+  const { preferences, machines, fields } = status.settings;
+  const lights = frame?.advice.hint?.lights;
+  return (
+    <>
+      <Lightbar lights={lights && preferences.lightSense === 'stray' ? -lights : lights} />
+      <div className="stage">
+        {frame ? (
+          <LivePicture frame={frame}>
+            <FieldOverlay
+              frame={frame}
+              machine={status.machineIsSetUp ? machines[0] : undefined}
+              cropHeightM={fields[0].cropHeightM}
+            />
+          </LivePicture>
+        ) : (
+          <p>No picture</p>
+        )}
+        {status.source.kind === 'demo' && <DemoWheel />}
+        {status.source.kind === 'file' && <p className="badge">Recording, not live</p>}
+        <div className="warnings">
+          {status.warnings.map((warning) => (
+            <p key={warning} className="fault-text">
+              {warning}
+            </p>
+          ))}
+        </div>
+      </div>
+      <HintCard frame={frame} status={status} />
+      <footer className="vitals">
+        <span className="source">{status.source.name}</span>
+        {frame?.edge && <span>Crop on the {frame.edge.line.cropSide}</span>}
+        {frame && <span>Confidence {Math.floor(100 * frame.confidence)} %</span>}
+        {frame && <span>{Math.round(frame.framesPerS)} fps</span>}
+        {frame && <span>{frame.backend}</span>}
+      </footer>
+    </>
+  );
+}
+
+export function DriveScreen({ status, onSetup }: { status: Status; onSetup: () => void }): ReactNode {
+  const [jobOpen, setJobOpen] = useState(false);
+  const { preferences } = status.settings;
+  useSoundCues(preferences);
+  return (
+    <main className="drive">
+      <Instruments status={status} />
+      {status.machineIsSetUp ? (
+        <OffsetTrace units={preferences.units} />
+      ) : (
+        <button type="button" className="trace quiet" onClick={onSetup}>
+          Set up this machine
+          <small>for hints in {preferences.units === 'metric' ? 'centimetres' : 'inches'}</small>
+        </button>
+      )}
+      <DriveButtons status={status} onJob={() => setJobOpen(!jobOpen)} onSetup={onSetup} />
+      {jobOpen && <JobSheet status={status} onClose={() => setJobOpen(false)} />}
+    </main>
+  );
+}

@@ -1,0 +1,105 @@
+import { useLayoutEffect, useRef, type ReactNode } from 'react';
+import type { Hint } from '../../src/contract/advice.ts';
+import type { Plane } from '../../src/contract/picture.ts';
+import type { Machine } from '../../src/contract/settings.ts';
+import type { Edge } from '../../src/contract/sighting.ts';
+import { CameraModel, type MachinePoint } from '../../src/guidance/camera-model.ts';
+import { edgeRightM, towardsCrop } from '../../src/guidance/ground-edge.ts';
+import { NO_TRIM, aimRightM, missedM } from '../../src/guidance/steering.ts';
+import { enlargeMask } from '../../src/vision/mask.ts';
+import type { LiveFrame } from '../shared/connection.ts';
+import { OVERLAY_SIDE, Overlay, RimmedLine, aspectOf, svgPoints } from '../shared/live-picture.tsx';
+
+const MASK_SIZE = { width: 320, height: 180 };
+/** Red, green, blue and opacity, as one pixel. */
+const [CROP_TINT] = new Uint32Array(Uint8Array.of(0, 190, 120, 56).buffer);
+const PATH_DISTANCES_M = [0, 2, 4, 6, 8, 10, 12];
+
+function CropMask({ mask }: { mask: Plane }): ReactNode {
+  const canvas = useRef<HTMLCanvasElement>(null);
+  useLayoutEffect(() => {
+    const { values } = enlargeMask(mask, MASK_SIZE);
+    const image = new ImageData(MASK_SIZE.width, MASK_SIZE.height);
+    const pixels = new Uint32Array(image.data.buffer);
+    for (let pixel = 0; pixel < values.length; pixel++) if (values[pixel]) pixels[pixel] = CROP_TINT;
+    canvas.current?.getContext('2d')?.putImageData(image, 0, 0);
+  }, [mask]);
+  return <canvas ref={canvas} className="mask" {...MASK_SIZE} />;
+}
+
+function EdgeTrace({ edge }: { edge: Edge }): ReactNode {
+  const points = edge.boundary.map((point, index, all) => {
+    // Evened out with its neighbours, except at the ends.
+    const [before, after] = index > 0 && index < all.length - 1 ? [all[index - 1], all[index + 1]] : [point, point];
+    const smooth = (axis: 'x' | 'y'): string =>
+      (((before[axis] + point[axis] + after[axis]) / 3) * OVERLAY_SIDE).toFixed(1);
+    return `${smooth('x')},${smooth('y')}`;
+  });
+  return <RimmedLine className="edge" points={points.join(' ')} />;
+}
+
+/** Where the header's tips will pass if the machine runs straight on, and the strip between the near tip and the edge. */
+function HeaderPath({
+  hint,
+  machine,
+  aspect,
+  cropHeightM,
+}: {
+  hint: Hint;
+  machine: Machine;
+  aspect: number;
+  cropHeightM: number;
+}): ReactNode {
+  const { measures, cropSide } = hint;
+  if (!measures) return undefined;
+  const { geometry, trims } = machine;
+  const camera = new CameraModel(geometry, aspect);
+  const trim = trims[cropSide] ?? NO_TRIM;
+  const track = (rightM: number, headingRad = 0, bendRadPerM = 0): MachinePoint[] => {
+    const curve = { rightM: rightM + trim.offsetM, headingRad: headingRad + trim.headingRad, bendRadPerM };
+    return PATH_DISTANCES_M.map((aheadM) => ({ aheadM, rightM: edgeRightM(curve, aheadM) }));
+  };
+  const tipM = (-towardsCrop(cropSide) * geometry.headerWidthM) / 2;
+  const edge = track(aimRightM(geometry, cropSide) + measures.offsetM, measures.headingRad, measures.bendRadPerM);
+  const drawn = (places: readonly MachinePoint[]): string => svgPoints(camera, places, cropHeightM);
+  return (
+    <>
+      <pattern id="hatch" width="14" height="14" patternUnits="userSpaceOnUse" patternTransform="rotate(-35)">
+        <rect width="14" height="14" fill="#d11" />
+        <rect width="5" height="14" fill="#fff" />
+      </pattern>
+      <polygon
+        className={missedM(measures, cropSide, geometry) > 0 ? 'missed' : 'overlapped'}
+        points={drawn([...track(tipM), ...edge.toReversed()])}
+      />
+      <RimmedLine className="path" points={drawn(track(tipM))} />
+      <RimmedLine className="path" points={drawn(track(-tipM))} />
+    </>
+  );
+}
+
+/** Everything here comes with the frame that it lies on. */
+export function FieldOverlay({
+  frame,
+  machine,
+  cropHeightM,
+}: {
+  frame: LiveFrame;
+  machine?: Machine;
+  cropHeightM: number;
+}): ReactNode {
+  const { edge, advice } = frame;
+  // Where the model cannot read the picture, its mask would be a guess.
+  const readable = !['unfamiliar-field', 'no-field', 'dust-or-glare', 'too-dark'].includes(advice.state);
+  return (
+    <>
+      {readable && <CropMask mask={frame.mask} />}
+      <Overlay>
+        {advice.hint && machine && (
+          <HeaderPath hint={advice.hint} machine={machine} aspect={aspectOf(frame)} cropHeightM={cropHeightM} />
+        )}
+        {edge && <EdgeTrace edge={edge} />}
+      </Overlay>
+    </>
+  );
+}

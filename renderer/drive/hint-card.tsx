@@ -1,0 +1,93 @@
+import { useState, type ReactNode } from 'react';
+import type { Hint } from '../../src/contract/advice.ts';
+import type { Status } from '../../src/contract/messages.ts';
+import { RAD_PER_DEG } from '../../src/contract/numbers.ts';
+import { formatDistance, formatLength, lengthParts } from '../../src/contract/units.ts';
+import { missedM } from '../../src/guidance/steering.ts';
+import type { LiveFrame } from '../shared/connection.ts';
+import { STATE_WORDS, outageWords } from '../shared/words.ts';
+
+/** Digits that change with every frame cannot be read. */
+const DIGITS_EVERY_MS = 300;
+
+const BASIS_WORDS = {
+  zeroed: 'Direction only, from where you zeroed.',
+  recent: 'Direction only, from the line you have kept.',
+};
+
+function Sign({ lights }: { lights: number }): ReactNode {
+  const arrow = lights < 0 ? 'M4 40 48 2v23h68v30H48v23z' : 'M116 40 72 2v23H4v30h68v23z';
+  return (
+    <svg viewBox="0 0 120 80" aria-hidden>
+      <path d={lights === 0 ? 'M60 2 100 44H74v34H46V44H20z' : arrow} fill="currentColor" />
+    </svg>
+  );
+}
+
+function Guiding({ frame, hint, status }: { frame: LiveFrame; hint: Hint; status: Status }): ReactNode {
+  const [shown, setShown] = useState({ hint, atMs: frame.capturedAtMs });
+  const turned =
+    Math.sign(hint.lights) !== Math.sign(shown.hint.lights) ||
+    hint.cropSide !== shown.hint.cropSide ||
+    hint.basis !== shown.hint.basis;
+  if (turned || frame.capturedAtMs - shown.atMs > DIGITS_EVERY_MS) setShown({ hint, atMs: frame.capturedAtMs });
+  const { lights, measures, cropSide, basis } = shown.hint;
+  const { preferences, machines } = status.settings;
+  const small = (lengthM: number): string => formatLength(Math.abs(lengthM), preferences.units, 'small');
+  const size =
+    measures && lights !== 0 ? lengthParts(Math.abs(measures.steerM), preferences.units, 'small') : undefined;
+  const missed = measures && machines.length > 0 ? missedM(measures, cropSide, machines[0].geometry) : 0;
+  const { cropEndM } = frame.advice;
+  const words =
+    lights === 0
+      ? basis === 'recent'
+        ? 'Steady'
+        : 'On line'
+      : `${basis === 'recent' ? 'Drifting: ease' : 'Steer'} ${lights < 0 ? 'left' : 'right'}`;
+  return (
+    <section className="hint" data-state="guiding">
+      <div className={`verdict ${lights === 0 ? 'good' : 'steer'}`}>
+        <h1>{words}</h1>
+        <Sign lights={lights} />
+        {size && (
+          <p className="number">
+            {size.number}
+            <span>{size.unit}</span>
+          </p>
+        )}
+      </div>
+      <ul className="details">
+        {basis !== 'set-up' && <li>{BASIS_WORDS[basis]}</li>}
+        {measures && (
+          <li className={missed > 0.005 ? 'urgent' : ''}>
+            {missed > 0.005 ? `Missing ${small(missed)}` : `Overlap ${small(missed)}`}
+          </li>
+        )}
+        {measures && cropEndM === undefined && (
+          <li>
+            Heading {Math.abs(measures.headingRad / RAD_PER_DEG).toFixed(1)}°{' '}
+            {measures.headingRad > 0 ? 'left' : 'right'}
+          </li>
+        )}
+        {cropEndM !== undefined && (
+          <li className="urgent">Crop ends in about {formatDistance(cropEndM, preferences.units)}</li>
+        )}
+      </ul>
+    </section>
+  );
+}
+
+export function HintCard({ frame, status }: { frame: LiveFrame | undefined; status: Status }): ReactNode {
+  const advice = frame?.advice;
+  if (frame && advice?.hint) return <Guiding frame={frame} hint={advice.hint} status={status} />;
+  const { title, detail, isFault } =
+    advice && advice.state !== 'guiding' ? STATE_WORDS[advice.state] : outageWords(status.outage);
+  return (
+    <section className="hint" data-state={advice?.state ?? status.outage?.kind ?? 'no-signal'}>
+      <div className={`verdict words${isFault ? ' fault' : ''}`} role="alert">
+        <h1>{title}</h1>
+        <p>{detail}</p>
+      </div>
+    </section>
+  );
+}

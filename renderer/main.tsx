@@ -1,0 +1,34 @@
+import './shared/theme.css';
+import { useEffect, useState, type ReactNode } from 'react';
+import { createRoot } from 'react-dom/client';
+import { DriveScreen } from './drive/drive-screen.tsx';
+import { SafetyNotice } from './drive/safety-notice.tsx';
+import { SetupScreen } from './setup/setup-screen.tsx';
+import { connect, useStatus } from './shared/connection.ts';
+import { Toast } from './shared/toast.tsx';
+
+function Console(): ReactNode {
+  const status = useStatus();
+  const [screen, setScreen] = useState<'drive' | 'setup'>('drive');
+  const theme = status?.settings.preferences.theme;
+  useEffect(() => {
+    if (theme) document.documentElement.dataset.theme = theme;
+  }, [theme]);
+
+  if (!status) return <main className="waiting">Connecting to Cutline…</main>;
+  return (
+    <>
+      {screen === 'drive' ? (
+        <DriveScreen status={status} onSetup={() => setScreen('setup')} />
+      ) : (
+        <SetupScreen status={status} onDone={() => setScreen('drive')} />
+      )}
+      {!status.settings.preferences.noticeRead && screen === 'drive' && <SafetyNotice />}
+      <Toast />
+    </>
+  );
+}
+
+connect();
+const container = document.querySelector('#console');
+if (container) createRoot(container).render(<Console />);

@@ -1,0 +1,94 @@
+// The screen's end of the socket: the latest status and frame, and commands with their answers.
+import { decode, encode } from '@msgpack/msgpack';
+import { z } from 'zod';
+import {
+  STALE_AFTER_MS,
+  serverMessageSchema,
+  type ClientMessage,
+  type Command,
+  type FrameMessage,
+  type Reply,
+  type Status,
+} from '../../src/contract/messages.ts';
+import { Observable, useObserved } from './observable.ts';
+import { showToast } from './toast.tsx';
+
+// The page's security policy forbids the code generation that zod would otherwise try.
+z.config({ jitless: true });
+
+const RECONNECT_MS = 1000;
+const NOT_CONNECTED: Reply = { fault: 'Cutline is not answering.' };
+
+/** A frame with its picture decoded, so that the two are always drawn together. */
+export interface LiveFrame extends FrameMessage {
+  readonly picture: ImageBitmap;
+}
+
+const status = new Observable<Status | undefined>(undefined);
+/** Empty whenever there is no picture of the present. */
+export const liveFrame = new Observable<LiveFrame | undefined>(undefined);
+const answers = new Map<number, (reply: Reply) => void>();
+let socket: WebSocket;
+let lastCommandId = 0;
+let staleTimer: ReturnType<typeof setTimeout> | undefined;
+
+export const useStatus = (): Status | undefined => useObserved(status);
+export const useLiveFrame = (): LiveFrame | undefined => useObserved(liveFrame);
+
+function send(message: ClientMessage): void {
+  if (socket.readyState === WebSocket.OPEN) socket.send(encode(message, { ignoreUndefined: true }));
+}
+
+/** Needs no word from the main process to blank the hints: its silence is enough. */
+function show(frame: LiveFrame | undefined, freshForMs = 0): void {
+  const old = liveFrame.get();
+  liveFrame.set(frame);
+  // React draws in a microtask, and after that has no use for the old picture.
+  setTimeout(() => old?.picture.close());
+  clearTimeout(staleTimer);
+  if (frame) staleTimer = setTimeout(() => show(undefined), freshForMs);
+}
+
+async function receiveFrame(frame: FrameMessage): Promise<void> {
+  const staleAtMs = performance.now() + STALE_AFTER_MS;
+  const picture = await createImageBitmap(new Blob([frame.jpeg.slice()])).catch(() => undefined);
+  const freshForMs = staleAtMs - performance.now();
+  if (picture && freshForMs > 0 && !status.get()?.outage) show({ ...frame, picture }, freshForMs);
+  else picture?.close();
+  send({ type: 'drawn' });
+}
+
+export function connect(): void {
+  socket = new WebSocket(`ws://${location.host}/${location.search}`);
+  socket.binaryType = 'arraybuffer';
+  socket.addEventListener('message', ({ data }: MessageEvent<ArrayBuffer>) => {
+    const message = serverMessageSchema.parse(decode(data));
+    if (message.type === 'frame') {
+      void receiveFrame(message.frame);
+    } else if (message.type === 'status') {
+      if (message.status.outage) show(undefined);
+      status.set(message.status);
+    } else if (message.id !== undefined) {
+      answers.get(message.id)?.(message);
+      answers.delete(message.id);
+    }
+  });
+  socket.addEventListener('close', () => {
+    show(undefined);
+    for (const answer of answers.values()) answer(NOT_CONNECTED);
+    answers.clear();
+    setTimeout(connect, RECONNECT_MS);
+  });
+}
+
+export function ask(command: Command): Promise<Reply> {
+  if (socket.readyState !== WebSocket.OPEN) return Promise.resolve(NOT_CONNECTED);
+  const id = ++lastCommandId;
+  send({ type: 'command', id, command });
+  return new Promise((answer) => answers.set(id, answer));
+}
+
+/** Gives a command, and tells the user if it was refused, or in these words that it was done. */
+export function tell(command: Command, done?: string): void {
+  void ask(command).then(({ fault }) => showToast(fault ?? done));
+}

@@ -1,0 +1,95 @@
+import { useEffect, useRef, useState, type ReactNode } from 'react';
+
+interface ChoicesProps<Value extends string> {
+  readonly label: string;
+  readonly options: readonly (readonly [Value, ReactNode])[];
+  readonly value: Value | undefined;
+  readonly onChoose: (value: Value) => void;
+  readonly children?: ReactNode;
+}
+
+/** One of a few, each a button of its own. */
+export function Choices<Value extends string>({
+  label,
+  options,
+  value,
+  onChoose,
+  children,
+}: ChoicesProps<Value>): ReactNode {
+  return (
+    <fieldset className="choices">
+      <legend>{label}</legend>
+      {options.map(([option, words]) => (
+        <button key={option} type="button" aria-pressed={option === value} onClick={() => onChoose(option)}>
+          {words}
+        </button>
+      ))}
+      {children}
+    </fieldset>
+  );
+}
+
+interface StepperProps {
+  readonly label: string;
+  readonly onStep: (direction: -1 | 1) => void;
+  readonly children: ReactNode;
+}
+
+export function Stepper({ label, onStep, children }: StepperProps): ReactNode {
+  return (
+    <div className="stepper">
+      <button type="button" aria-label={`${label}: less`} onClick={() => onStep(-1)}>
+        −
+      </button>
+      <label>
+        <small>{label}</small>
+        {children}
+      </label>
+      <button type="button" aria-label={`${label}: more`} onClick={() => onStep(1)}>
+        +
+      </button>
+    </div>
+  );
+}
+
+/** A button that opens into a box for a new name. */
+export function NameEntry({ label, onName }: { label: string; onName: (name: string) => void }): ReactNode {
+  const [typed, setTyped] = useState<string>();
+  const input = useRef<HTMLInputElement>(null);
+  const open = typed !== undefined;
+  useEffect(() => {
+    if (open) input.current?.focus();
+  }, [open]);
+  if (!open) {
+    return (
+      <button type="button" className="quiet" onClick={() => setTyped('')}>
+        + {label}
+      </button>
+    );
+  }
+  return (
+    <form
+      className="name-entry"
+      onSubmit={(event) => {
+        event.preventDefault();
+        if (typed.trim()) onName(typed.trim());
+        setTyped(undefined);
+      }}
+    >
+      <input
+        ref={input}
+        aria-label={label}
+        placeholder="Name"
+        maxLength={40}
+        value={typed}
+        onChange={(event) => setTyped(event.target.value)}
+      />
+      <button type="submit">Add</button>
+    </form>
+  );
+}
+
+/** Names in a fixed order, so that buttons do not move under the finger when one is chosen. */
+export function nameOptions(names: readonly string[]): [string, string][] {
+  return names.toSorted(new Intl.Collator(undefined, { numeric: true }).compare).map((name) => [name, name]);
+}

@@ -1,0 +1,281 @@
+// The application: a source, a model, guidance and the log, and the commands that change them. It knows no host.
+import { EventEmitter } from 'node:events';
+import { cameraSource } from '../capture/cameras.ts';
+import { DemoSource } from '../capture/demo-source.ts';
+import type { FrameSource } from '../capture/frame-source.ts';
+import type { BackendChoice, BackendTrial } from '../contract/backends.ts';
+import { causeOf } from '../contract/errors.ts';
+import { nowMs, type Command, type FrameMessage, type Reply, type Status } from '../contract/messages.ts';
+import type { Machine, Settings, Trims } from '../contract/settings.ts';
+import { rememberedTrials, runTrials } from '../engine/backend-trials.ts';
+import { readModel } from '../engine/model-file.ts';
+import { SHIPPED_EDGE_MODEL } from '../engine/paths.ts';
+import { Perception } from '../engine/perception.ts';
+import type { GuideSetup } from '../guidance/guide.ts';
+import { RunLog } from '../runs/run-log.ts';
+import { DEMO_FIELD, DEMO_GEOMETRY } from '../sim/demo.ts';
+import { cameraPreviews } from './camera-previews.ts';
+import { machineFor, withField, withMachine, withMachineInUse, withOperator, withTrims } from './edits.ts';
+import { LiveLoop, type LiveResult } from './live-loop.ts';
+import { listModels, modelPathFor } from './model-library.ts';
+import { SettingsStore } from './settings-store.ts';
+import { openSource } from './sources.ts';
+
+export interface ConsoleOptions {
+  readonly dataDir: string;
+  /** As `--source` gives it, or a source of the caller's own. */
+  readonly source?: string | FrameSource;
+  /** These two hold for this launch, in place of what the settings say. */
+  readonly model?: string;
+  readonly backend?: BackendChoice;
+}
+
+/** The demonstration's own machine and field. Changes to them are never stored. */
+const DEMO_SETTINGS: Pick<Settings, 'machines' | 'fields'> = {
+  machines: [{ name: 'Simulated combine', sourceKey: 'demo', geometry: DEMO_GEOMETRY, trims: {} }],
+  fields: [{ name: 'Simulated field', crop: 'Wheat', cropHeightM: DEMO_FIELD.layout.cropHeightM }],
+};
+
+export class CabConsole extends EventEmitter<{ frame: [FrameMessage]; status: [] }> {
+  readonly #options: ConsoleOptions;
+  readonly #store: SettingsStore;
+  readonly #log: RunLog;
+  #source: FrameSource;
+  #loop!: LiveLoop;
+  #backendChoice: BackendChoice;
+  #demoSettings = DEMO_SETTINGS;
+  /** "Zero here" before any set-up, which lasts until the source changes. */
+  #looseTrims: Trims = {};
+  #paused = false;
+  #models: string[] = [];
+  #trials: BackendTrial[] = [];
+  #modelWarning: string | undefined;
+  #lastJpeg: Uint8Array | undefined;
+  #frameCount = 0;
+  #lastChange: Promise<unknown> = Promise.resolve();
+
+  private constructor(options: ConsoleOptions, store: SettingsStore, source: FrameSource) {
+    super();
+    this.#options = options;
+    this.#store = store;
+    this.#source = source;
+    this.#backendChoice = options.backend ?? store.current.backend;
+    this.#log = new RunLog(options.dataDir, () => this.emit('status'));
+  }
+
+  static async start(options: ConsoleOptions): Promise<CabConsole> {
+    const store = await SettingsStore.open(options.dataDir);
+    const source =
+      typeof options.source === 'object' ? options.source : await openSource(options.source, store.current);
+    const cab = new CabConsole(options, store, source);
+    try {
+      cab.#startLoop(await cab.#firstPerception());
+    } catch (error) {
+      cab.#log.close();
+      throw error;
+    }
+    await cab.#refreshLists();
+    return cab;
+  }
+
+  get status(): Status {
+    const { kind, key, name } = this.#source;
+    const logWarning = this.#log.fault && `Not recording: ${this.#log.fault}`;
+    return {
+      settings: this.#settings,
+      source: { kind, key, name },
+      machineIsSetUp: this.#machine !== undefined,
+      outage: this.#loop.outage,
+      paused: this.#paused,
+      warnings: [logWarning, this.#modelWarning, this.#store.warning].filter((warning) => warning !== undefined),
+      models: this.#models,
+      backendChoice: this.#backendChoice,
+      backendTrials: this.#trials,
+    };
+  }
+
+  /** Changes are made one at a time. One that fails throws its reason and leaves everything as it was. */
+  async obey(command: Command): Promise<Reply> {
+    if (command.name === 'previewCameras')
+      return { cameras: await cameraPreviews({ key: this.#source.key, jpeg: this.#lastJpeg }) };
+    const change = this.#lastChange.then(async () => {
+      await this.#change(command);
+      this.#loop.guide.configure(this.#guideSetup);
+      await this.#refreshLists();
+      this.emit('status');
+    });
+    this.#lastChange = change.catch(() => undefined);
+    await change;
+    return {};
+  }
+
+  async close(): Promise<void> {
+    await this.#lastChange;
+    const stopped = this.#loop.stop();
+    this.#loop.perception.close();
+    await stopped;
+    this.#log.close();
+  }
+
+  get #settings(): Settings {
+    return this.#source.kind === 'demo' ? { ...this.#store.current, ...this.#demoSettings } : this.#store.current;
+  }
+
+  get #machine(): Machine | undefined {
+    return machineFor(this.#settings, this.#source.key);
+  }
+
+  get #guideSetup(): GuideSetup {
+    const { preferences, fields } = this.#settings;
+    return {
+      geometry: this.#machine?.geometry,
+      trims: this.#machine?.trims ?? this.#looseTrims,
+      cropHeightM: fields[0].cropHeightM,
+      sideLock: preferences.sideLock,
+      lightStepM: preferences.lightStepM,
+      paused: this.#paused,
+    };
+  }
+
+  async #change(command: Exclude<Command, { name: 'previewCameras' }>): Promise<void> {
+    const settings = this.#settings;
+    switch (command.name) {
+      case 'useCamera': {
+        const stored = { ...this.#store.current, camera: command.camera };
+        return this.#switchTo(cameraSource(command.camera), stored, this.#backendChoice, () =>
+          this.#store.save(stored),
+        );
+      }
+      case 'useDemo':
+        return this.#switchTo(new DemoSource(), { ...settings, ...this.#demoSettings }, this.#backendChoice);
+      case 'useBackend':
+        return this.#switchTo(this.#source, settings, command.backend, () =>
+          this.#save({ ...settings, backend: command.backend }),
+        );
+      case 'useField': {
+        const changed = withField(settings, command.field);
+        return this.#switchTo(this.#source, changed, this.#backendChoice, () => this.#save(changed));
+      }
+      case 'timeBackends':
+        this.#trials = await runTrials(this.#loop.perception.model);
+        return undefined;
+      case 'setPreferences':
+        return this.#save({ ...settings, preferences: { ...settings.preferences, ...command.preferences } });
+      case 'saveMachine':
+        return this.#save(withMachine(settings, command.machineName, this.#source.key, command.geometry));
+      case 'useMachine':
+        return this.#save(withMachineInUse(settings, command.machineName));
+      case 'useOperator':
+        return this.#save(withOperator(settings, command.operator));
+      case 'zeroHere': {
+        const { cropSide, trim } = this.#loop.guide.zero(nowMs());
+        return this.#setTrims({ ...this.#guideSetup.trims, [cropSide]: trim });
+      }
+      case 'clearZero':
+        return this.#setTrims({});
+      case 'pause':
+        this.#paused = command.paused;
+        return undefined;
+      case 'flag':
+        if (this.#log.fault || !this.#log.event('flag', nowMs())) throw new Error('Nothing is being recorded.');
+        return undefined;
+      case 'steerDemo':
+        if (this.#source instanceof DemoSource) this.#source.steer(command.direction);
+        return undefined;
+    }
+  }
+
+  async #save(settings: Settings): Promise<void> {
+    if (this.#source.kind !== 'demo') return this.#store.save(settings);
+    const { machines, fields } = this.#store.current;
+    await this.#store.save({ ...settings, machines, fields });
+    this.#demoSettings = { machines: settings.machines, fields: settings.fields };
+  }
+
+  async #setTrims(trims: Trims): Promise<void> {
+    if (this.#machine) await this.#save(withTrims(this.#settings, this.#machine, trims));
+    else this.#looseTrims = trims;
+  }
+
+  #modelPath({ fields }: Settings): string {
+    return this.#options.model ?? modelPathFor(fields[0], this.#options.dataDir);
+  }
+
+  /** What the command line names must work. What was stored must not lock the user out of the Setup that changes it. */
+  async #firstPerception(): Promise<Perception> {
+    const model = await readModel(this.#modelPath(this.#settings)).catch((error: unknown) => {
+      if (this.#options.model) throw error;
+      this.#modelWarning = `Using the shipped model. ${causeOf(error)}`;
+      return readModel(SHIPPED_EDGE_MODEL);
+    });
+    return Perception.start(model, this.#backendChoice).catch((error: unknown) => {
+      if (this.#options.backend || this.#backendChoice === 'auto') throw error;
+      this.#modelWarning = `Choosing the back end automatically: ${causeOf(error)}`;
+      return Perception.start(model, (this.#backendChoice = 'auto'));
+    });
+  }
+
+  /** Starts whatever is new before it stops what is old, so that a failure changes nothing. */
+  async #switchTo(
+    source: FrameSource,
+    settings: Settings,
+    backend: BackendChoice,
+    save?: () => Promise<void>,
+  ): Promise<void> {
+    const old = this.#loop;
+    const modelPath = this.#modelPath(settings);
+    const kept = modelPath === this.#modelPath(this.#settings) && backend === this.#backendChoice;
+    const perception = kept ? old.perception : await Perception.start(await readModel(modelPath), backend);
+    await save?.().catch((error: unknown) => {
+      if (!kept) perception.close();
+      throw error;
+    });
+    if (kept && source === old.source) return;
+    await old.stop();
+    if (!kept) {
+      old.perception.close();
+      this.#modelWarning = undefined;
+    }
+    if (source.key !== old.source.key) this.#looseTrims = {};
+    this.#source = source;
+    this.#backendChoice = backend;
+    this.#startLoop(perception);
+  }
+
+  #startLoop(perception: Perception): void {
+    this.#lastJpeg = undefined;
+    const listener = {
+      result: (result: LiveResult) => this.#onResult(result),
+      outageChanged: () => {
+        if (this.#loop?.outage) this.#log.event('outage', nowMs(), this.#loop.outage);
+        this.emit('status');
+      },
+    };
+    this.#loop = new LiveLoop(this.#source, perception, this.#guideSetup, listener, () => this.#frameCount++);
+  }
+
+  #onResult(result: LiveResult): void {
+    const { id, capturedAtMs, jpeg, sighting, advice, backend, framesPerS } = result;
+    const { source, perception, outage } = this.#loop;
+    const { operators, fields } = this.#settings;
+    const facts = {
+      source: source.name,
+      simulated: source.kind === 'demo',
+      modelId: perception.model.id,
+      machine: this.#machine?.name,
+      operator: operators.at(0),
+      field: fields[0].name,
+      crop: fields[0].crop,
+    };
+    this.#log.frame(facts, this.#guideSetup, result);
+    this.#lastJpeg = jpeg;
+    if (result.stale || outage) return;
+    const { mask, edge, confidence } = sighting;
+    this.emit('frame', { id, capturedAtMs, jpeg, mask, edge, confidence, advice, backend, framesPerS });
+  }
+
+  async #refreshLists(): Promise<void> {
+    this.#models = await listModels(this.#options.dataDir);
+    this.#trials = (await rememberedTrials(this.#loop.perception.model)) ?? this.#trials;
+  }
+}

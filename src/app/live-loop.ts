@@ -1,0 +1,142 @@
+// Takes the newest frame, and only that, through perception, and notices when frames stop.
+import type { DecodedFrame } from '../capture/decoder.ts';
+import type { FrameSource } from '../capture/frame-source.ts';
+import { causeOf } from '../contract/errors.ts';
+import { STALE_AFTER_MS, nowMs, type Outage } from '../contract/messages.ts';
+import type { Perception } from '../engine/perception.ts';
+import { Guide, type GuideSetup } from '../guidance/guide.ts';
+import type { FrameResult } from '../runs/run-log.ts';
+import { EdgeTracker } from '../vision/edge-tracker.ts';
+
+const RATE_WINDOW_MS = 2000;
+
+export interface LiveResult extends FrameResult {
+  readonly jpeg: Uint8Array;
+  readonly framesPerS: number;
+  /** Too old to show by the time it was ready. */
+  readonly stale: boolean;
+}
+
+export interface LiveListener {
+  result(result: LiveResult): void;
+  outageChanged(): void;
+}
+
+interface Captured {
+  readonly id: number;
+  readonly capturedAtMs: number;
+  readonly frame: DecodedFrame;
+}
+
+export class LiveLoop {
+  readonly source: FrameSource;
+  readonly perception: Perception;
+  readonly guide: Guide;
+  outage: Outage | undefined = { kind: 'starting', detail: '' };
+  readonly #listener: LiveListener;
+  readonly #tracker = new EdgeTracker();
+  readonly #stopper = new AbortController();
+  readonly #sourceDone: Promise<void>;
+  #draining: Promise<void> | undefined;
+  #newest: Captured | undefined;
+  #lastCapturedMs = 0;
+  /** Why the source has stopped, until it gives another frame. */
+  #sourceOutage: Outage | undefined;
+  #watchdog: NodeJS.Timeout | undefined;
+  #finishedAtMs: number[] = [];
+
+  /** `nextFrameId` counts on across loops, so that one run can span several. */
+  constructor(
+    source: FrameSource,
+    perception: Perception,
+    setup: GuideSetup,
+    listener: LiveListener,
+    nextFrameId: () => number,
+  ) {
+    this.source = source;
+    this.perception = perception;
+    this.guide = new Guide(setup);
+    this.#listener = listener;
+    const stopped = (outage: Outage): void => this.#setOutage((this.#sourceOutage = outage));
+    this.#sourceDone = source.run(
+      perception.model.card.input,
+      {
+        frame: (frame) => {
+          this.#sourceOutage = undefined;
+          this.#newest = { id: nextFrameId(), capturedAtMs: (this.#lastCapturedMs = nowMs()), frame };
+          this.#draining ??= this.#drain();
+        },
+        lost: (detail) => stopped({ kind: 'camera-lost', detail }),
+        ended: () => stopped({ kind: 'video-ended', detail: source.name }),
+      },
+      this.#stopper.signal,
+    );
+  }
+
+  /** Resolves once the source and perception are free for another loop. */
+  async stop(): Promise<void> {
+    this.#stopper.abort();
+    this.#newest = undefined;
+    await Promise.all([this.#sourceDone, this.#draining]);
+    clearTimeout(this.#watchdog);
+  }
+
+  async #drain(): Promise<void> {
+    while (this.#newest) {
+      const captured = this.#newest;
+      this.#newest = undefined;
+      await this.#process(captured).catch((error: unknown) =>
+        this.#setOutage({ kind: 'cannot-see', detail: causeOf(error) }),
+      );
+    }
+    this.#draining = undefined;
+  }
+
+  async #process({ id, capturedAtMs, frame }: Captured): Promise<void> {
+    const { picture, sourceSize, copy = new Uint8Array() } = frame;
+    const { sighting: seen, backend, ms } = await this.perception.see(picture, this.guide.aids(capturedAtMs));
+    const sighting = this.#tracker.update(seen, capturedAtMs);
+    const advice = this.guide.step({
+      sighting,
+      picture,
+      aspect: sourceSize.height / sourceSize.width,
+      atMs: capturedAtMs,
+    });
+
+    const finishedMs = nowMs();
+    this.#finishedAtMs = [...this.#finishedAtMs.filter((atMs) => finishedMs - atMs < RATE_WINDOW_MS), finishedMs];
+    const framesPerS = (1000 * (this.#finishedAtMs.length - 1)) / Math.max(1, finishedMs - this.#finishedAtMs[0]);
+    const freshForMs = capturedAtMs + STALE_AFTER_MS - finishedMs;
+    if (freshForMs > 0 && !this.#sourceOutage) this.#setOutage(undefined);
+    clearTimeout(this.#watchdog);
+    this.#watchdog = setTimeout(() => this.#onSilence(), Math.max(0, freshForMs));
+    this.#listener.result({
+      id,
+      capturedAtMs,
+      sighting,
+      advice,
+      backend,
+      ms,
+      jpeg: copy,
+      framesPerS,
+      stale: freshForMs <= 0,
+    });
+  }
+
+  #onSilence(): void {
+    const framesAreComing = nowMs() - this.#lastCapturedMs < STALE_AFTER_MS / 2;
+    this.#setOutage(
+      this.#sourceOutage ??
+        (framesAreComing
+          ? { kind: 'cannot-see', detail: `The ${this.perception.backend} back end is too slow, or is restarting.` }
+          : { kind: 'camera-lost', detail: 'No picture for half a second.' }),
+    );
+  }
+
+  #setOutage(outage: Outage | undefined): void {
+    if (this.#stopper.signal.aborted || (outage?.kind === this.outage?.kind && outage?.detail === this.outage?.detail))
+      return;
+    this.outage = outage;
+    this.#listener.outageChanged();
+  }
+}

@@ -1,0 +1,96 @@
+// The command line. Each command's code is loaded only when it runs, so that none pays for another's libraries.
+import { createRequire } from 'node:module';
+import { availableParallelism } from 'node:os';
+import { Command, Option } from 'commander';
+import {
+  backendOption,
+  consoleOptions,
+  dataDirOption,
+  jsonOption,
+  modeOption,
+  modelOption,
+  seedOption,
+  wholeNumber,
+} from './options.ts';
+import { clearProgress, reportFault } from './output.ts';
+
+function withOptions(command: Command, options: readonly Option[]): Command {
+  for (const option of options) command.addOption(option);
+  return command;
+}
+
+function buildProgram(args: readonly string[]): Command {
+  const { version } = createRequire(import.meta.url)('../../package.json') as { version: string };
+  const program = new Command('cutline').version(version).enablePositionalOptions();
+  const command = (usage: string, description: string, options: readonly Option[], parent = program): Command =>
+    withOptions(parent.command(usage).description(description), options);
+  const backend = (): Option => backendOption().default('auto');
+  const trainingOptions = (): Option[] => [
+    modeOption(),
+    seedOption(),
+    backend(),
+    new Option('--threads <n>').argParser(wholeNumber(1, 64)).default(Math.min(4, availableParallelism())),
+    new Option('--effort <percent>', 'of the usual training time').argParser(wholeNumber(1, 1000)).default(100),
+  ];
+
+  withOptions(program, consoleOptions())
+    .description('Finds the edge of the standing crop and advises the driver. With no command, opens the console.')
+    .allowExcessArguments()
+    .action(async (options) => {
+      if (program.args.length > 0) program.error(`error: unknown command '${program.args[0]}'`);
+      await (await import('./serve.ts')).openConsole(options, args);
+    });
+  command('serve', 'run the console without a window, and print its address', consoleOptions())
+    .allowExcessArguments(false)
+    .action(async (options) => {
+      await (await import('./serve.ts')).serve(options);
+    });
+  command('detect <inputs...>', 'find the edge in pictures, folders and videos', [
+    modeOption(),
+    modelOption(),
+    backend(),
+    new Option('--masks <dir>', 'write a mask for each frame, white for standing crop'),
+    new Option('--overlay <path>', 'draw the results: a picture or video file for one input, or a folder'),
+    jsonOption(),
+  ]).action(async (inputs, options) => (await import('./detect.ts')).detect(inputs, options));
+  command('train <labels...>', 'train a model from label files or folders of cut-outs', [
+    new Option('--out <file>', 'the .onnx file to write').makeOptionMandatory(),
+    new Option('--method <name>', 'teach: adapt the shipped model; general: its own recipe, one label file a field')
+      .choices(['teach', 'general'])
+      .default('teach'),
+    new Option('--credit <text>', "the data's source and terms, for the model's card"),
+    ...trainingOptions(),
+  ]).action(async (labels, options) => (await import('./train.ts')).train(labels, options));
+  command('crossval <labels...>', 'score the general recipe on each field, left out of training in turn', [
+    ...trainingOptions(),
+    jsonOption(),
+  ]).action(async (labels, options) => (await import('./train.ts')).crossval(labels, options));
+  command('eval <labels...>', 'score a model on labelled frames', [
+    modeOption(),
+    modelOption(),
+    backend(),
+    jsonOption(),
+  ]).action(async (labels, options) => (await import('./evaluate.ts')).evaluate(labels, options));
+  command('simulate', 'let a simulated driver follow the hints through simulated fields', [
+    modeOption(),
+    seedOption(),
+    new Option('--full', 'run every scenario, which takes some minutes'),
+    modelOption(),
+    backend(),
+    jsonOption(),
+  ]).action(async (options) => (await import('./simulate.ts')).simulate(options));
+  command(
+    'list',
+    'list the logged runs',
+    [dataDirOption(), jsonOption()],
+    program.command('runs').description('logged runs'),
+  ).action(async (options) => (await import('./runs.ts')).printRuns(options));
+  return program;
+}
+
+export async function runCommandLine(args: readonly string[]): Promise<void> {
+  // A reader that has had enough, such as `head`, is no fault.
+  process.stdout.on('error', () => process.exit());
+  await buildProgram(args).parseAsync(args, { from: 'user' }).catch(reportFault);
+  clearProgress();
+}

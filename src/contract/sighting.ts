@@ -1,0 +1,49 @@
+import type { Plane } from './picture.ts';
+
+export const CROP_SIDES = ['left', 'right'] as const;
+export type CropSide = (typeof CROP_SIDES)[number];
+
+/** A line's columns at the top and the bottom of the picture. Inside Cutline they are shares of its width. */
+export interface Line {
+  readonly x0: number;
+  readonly x1: number;
+}
+
+export interface EdgeLine extends Line {
+  readonly cropSide: CropSide;
+}
+
+/** Shares of the picture's width and height. */
+export interface PicturePoint {
+  readonly x: number;
+  readonly y: number;
+}
+
+export interface Edge {
+  readonly line: EdgeLine;
+  /** The points that the line was fitted to, from the top down. */
+  readonly boundary: readonly PicturePoint[];
+}
+
+/** Why a frame has no line. `unsteady` arises only in video, while a sudden jump awaits confirmation. */
+export const NO_EDGE_REASONS = [
+  'no-edge',
+  'too-dark',
+  'dust-or-glare',
+  'no-field',
+  'unfamiliar-field',
+  'unsteady',
+] as const;
+export type NoEdgeReason = (typeof NO_EDGE_REASONS)[number];
+
+/** What was seen in one frame. */
+export type Sighting = {
+  /** The chance that the best line in the frame has the crop on its true side and lies within a tenth of the width. */
+  readonly confidence: number;
+  /** The chance of standing crop in each cell of a coarse grid over the picture, 0 to 255. */
+  readonly mask: Plane;
+  /** The same for field of either kind, as against sky, trees and the machine. */
+  readonly fieldMask: Plane;
+  /** How much of the visible field is standing crop. */
+  readonly cropShare: number;
+} & ({ readonly edge: Edge; readonly reason?: never } | { readonly edge?: never; readonly reason: NoEdgeReason });

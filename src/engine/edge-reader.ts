@@ -1,0 +1,110 @@
+import type { Backend } from '../contract/backends.ts';
+import { quantile } from '../contract/numbers.ts';
+import type { Picture, Size } from '../contract/picture.ts';
+import { scramble } from '../contract/random.ts';
+import type { Sighting } from '../contract/sighting.ts';
+import { judge, readOutput, type NetworkOutput, type ReadingAids } from '../vision/read-edge.ts';
+import { TEXTURE_PLANES, TextureReader } from '../vision/texture.ts';
+import type { Model } from './model-file.ts';
+import { openSession, type Session } from './session.ts';
+
+/** A network this small gains nothing from a second thread, which would spin on the core that decodes the video. */
+const THREADS = 1;
+const KNOWN_ANSWER_STEP = 61;
+const KNOWN_ANSWER_TOLERANCE = 0.02;
+const TIMED_FRAMES = 12;
+const MAX_TIMING_MS = 150;
+
+/** Grain beside stripes. Stored known answers depend on every byte of it. */
+function knownPicture({ width, height }: Size): Picture {
+  const rgb = new Uint8Array(width * height * 3);
+  for (let pixel = 0; pixel < width * height; pixel++) {
+    const column = pixel % width;
+    const level = scramble(column < width / 2 ? pixel : column) & 63;
+    rgb[3 * pixel] = 160 + level;
+    rgb[3 * pixel + 1] = 120 + level;
+    rgb[3 * pixel + 2] = 60 + level;
+  }
+  return { width, height, rgb };
+}
+
+/** An edge network on one back end, in this process. */
+export class EdgeNetworkRunner {
+  readonly #session: Session;
+  readonly #size: Size;
+  readonly #texture: TextureReader;
+  readonly #planes: Float32Array<ArrayBuffer>;
+
+  private constructor(session: Session, size: Size) {
+    this.#session = session;
+    this.#size = size;
+    this.#texture = new TextureReader(size.width, size.height);
+    this.#planes = new Float32Array(TEXTURE_PLANES * this.#texture.rows * this.#texture.columns);
+  }
+
+  static async open(bytes: Uint8Array, size: Size, backend: Backend): Promise<EdgeNetworkRunner> {
+    return new EdgeNetworkRunner(await openSession(bytes, backend, THREADS), size);
+  }
+
+  async run(picture: Picture): Promise<NetworkOutput> {
+    const { rows, columns } = this.#texture;
+    const texture = { data: this.#texture.read(picture, this.#planes), dims: [1, TEXTURE_PLANES, rows, columns] };
+    const { scores, strangeness } = await this.#session.run({ texture });
+    let total = 0;
+    for (let at = 0; at < scores.data.length; at++) total += scores.data[at];
+    if (!Number.isFinite(total)) throw new Error('it gave scores that are not numbers');
+    return { size: { width: columns, height: rows }, scores: scores.data, strangeness: strangeness.data };
+  }
+
+  async knownAnswer(): Promise<number[]> {
+    const { scores } = await this.run(knownPicture(this.#size));
+    return [...scores].filter((_, index) => index % KNOWN_ANSWER_STEP === 0);
+  }
+
+  release(): Promise<void> {
+    return this.#session.release();
+  }
+}
+
+/** A model, from picture to sighting. */
+export class EdgeReader {
+  readonly #model: Model;
+  readonly #runner: EdgeNetworkRunner;
+
+  private constructor(model: Model, runner: EdgeNetworkRunner) {
+    this.#model = model;
+    this.#runner = runner;
+  }
+
+  /** Fails unless the back end gives the model's known answer. */
+  static async open(model: Model, backend: Backend): Promise<EdgeReader> {
+    const runner = await EdgeNetworkRunner.open(model.bytes, model.card.input, backend);
+    const answer = await runner.knownAnswer();
+    const right = model.card.knownAnswer.every(
+      (known, index) => Math.abs(answer[index] - known) <= KNOWN_ANSWER_TOLERANCE,
+    );
+    if (!right) throw new Error("it did not give the model's known answer");
+    return new EdgeReader(model, runner);
+  }
+
+  async see(picture: Picture, aids?: ReadingAids): Promise<Sighting> {
+    return judge(picture, readOutput(await this.#runner.run(picture), aids), this.#model.card.caution);
+  }
+
+  /** The median time for a frame. It also warms the code up, so that the first real frame is as quick as the rest. */
+  async msPerFrame(): Promise<number> {
+    const picture = knownPicture(this.#model.card.input);
+    const timesMs: number[] = [];
+    const endMs = performance.now() + MAX_TIMING_MS;
+    while (timesMs.length < TIMED_FRAMES && performance.now() < endMs) {
+      const startMs = performance.now();
+      await this.see(picture);
+      timesMs.push(performance.now() - startMs);
+    }
+    return quantile(timesMs, 0.5);
+  }
+
+  release(): Promise<void> {
+    return this.#runner.release();
+  }
+}

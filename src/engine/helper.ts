@@ -1,0 +1,41 @@
+// The perception helper: a process that holds one ONNX Runtime instance, so that a driver's crash ends only this.
+import type { Backend } from '../contract/backends.ts';
+import { causeOf } from '../contract/errors.ts';
+import type { Picture } from '../contract/picture.ts';
+import type { Sighting } from '../contract/sighting.ts';
+import type { ReadingAids } from '../vision/read-edge.ts';
+import { EdgeReader } from './edge-reader.ts';
+import type { Model } from './model-file.ts';
+
+export interface HelperCalls {
+  /** Fails unless the back end gives the model's known answer. */
+  open(request: { model: Model; backend: Backend }): Promise<{ msPerFrame: number }>;
+  see(request: { picture: Picture; aids: ReadingAids }): Promise<{ sighting: Sighting; ms: number }>;
+}
+
+export type HelperRequest =
+  ({ call: 'open' } & Parameters<HelperCalls['open']>[0]) | ({ call: 'see' } & Parameters<HelperCalls['see']>[0]);
+
+let reader: EdgeReader;
+
+const calls: HelperCalls = {
+  async open({ model, backend }) {
+    reader = await EdgeReader.open(model, backend);
+    return { msPerFrame: await reader.msPerFrame() };
+  },
+  async see({ picture, aids }) {
+    const startMs = performance.now();
+    const sighting = await reader.see(picture, aids);
+    return { sighting, ms: performance.now() - startMs };
+  },
+};
+
+process.on('message', (request: HelperRequest) => {
+  (request.call === 'open' ? calls.open(request) : calls.see(request)).then(
+    (answer) => process.send?.({ answer }),
+    (error: unknown) => process.send?.({ fault: causeOf(error) }),
+  );
+});
+process.on('disconnect', () => process.exit());
+// Ctrl-C reaches the whole process group; the parent ends its helpers in good order.
+process.on('SIGINT', () => undefined);

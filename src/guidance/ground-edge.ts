@@ -1,0 +1,83 @@
+// The edge in metres, as a gentle curve ahead of the header.
+import { Matrix, solve } from 'ml-matrix';
+import { mean } from '../contract/numbers.ts';
+import type { CropSide, Edge } from '../contract/sighting.ts';
+import type { CameraModel, MachinePoint } from './camera-model.ts';
+
+/** Further on, a tenth of a degree of bounce moves the edge by decimetres. */
+const MAX_AHEAD_M = 28;
+const MIN_POINTS = 4;
+const MIN_LENGTH_M = 3;
+/** How well the boundary is placed in the picture, and so how its error grows with distance. */
+const POINT_ERROR_RAD = 0.004;
+/** Edges are mostly straight: a bend is believed only as far as the points demand it. */
+const USUAL_BEND_RAD_PER_M = 0.004;
+/** A point this many errors off the curve counts for half. */
+const OUTLIER_ERRORS = 2.5;
+
+export interface GroundEdge {
+  /** Where the edge passes the cutter bar. */
+  readonly rightM: number;
+  readonly headingRad: number;
+  readonly bendRadPerM: number;
+}
+
+export function edgeRightM({ rightM, headingRad, bendRadPerM }: GroundEdge, aheadM: number): number {
+  return rightM + Math.tan(headingRad) * aheadM + (bendRadPerM * aheadM ** 2) / 2;
+}
+
+function fitCurve(points: readonly MachinePoint[], setbackM: number): GroundEdge {
+  let curve: GroundEdge | undefined;
+  for (let pass = 0; pass < 3 || !curve; pass++) {
+    const rows = [[0, 0, 1 / USUAL_BEND_RAD_PER_M]];
+    const values = [0];
+    for (const { rightM, aheadM } of points) {
+      const errorM = POINT_ERROR_RAD * (aheadM + setbackM);
+      const errors = curve ? (rightM - edgeRightM(curve, aheadM)) / errorM : 0;
+      const weight = 1 / errorM / Math.hypot(1, errors / OUTLIER_ERRORS);
+      rows.push([weight, weight * aheadM, (weight * aheadM ** 2) / 2]);
+      values.push(weight * rightM);
+    }
+    const [rightM, slope, bendRadPerM] = solve(new Matrix(rows), Matrix.columnVector(values)).to1DArray();
+    curve = { rightM, headingRad: Math.atan(slope), bendRadPerM };
+  }
+  return curve;
+}
+
+/** 1 when the crop lies to the right of its edge, and so the header's left tip runs along it. */
+export function towardsCrop(cropSide: CropSide): 1 | -1 {
+  return cropSide === 'right' ? 1 : -1;
+}
+
+/**
+ * A camera over the crop sees the top of the crop wall as the boundary; one over the stubble sees the wall's foot.
+ * Gives nothing if too little of the edge is near enough to measure.
+ */
+export function groundEdge(edge: Edge, camera: CameraModel, cropHeightM: number): GroundEdge | undefined {
+  const { cameraOffsetM, cameraSetbackM } = camera.geometry;
+  const fitAt = (heightM: number): GroundEdge | undefined => {
+    const points = edge.boundary
+      .map((point) => camera.toMachine(point, heightM))
+      .filter(
+        (point): point is MachinePoint =>
+          point !== undefined && point.aheadM <= MAX_AHEAD_M && point.aheadM > 0.5 - cameraSetbackM,
+      );
+    const distancesM = points.map(({ aheadM }) => aheadM);
+    if (points.length < MIN_POINTS || Math.max(...distancesM) - Math.min(...distancesM) < MIN_LENGTH_M)
+      return undefined;
+    return fitCurve(points, cameraSetbackM);
+  };
+  const top = fitAt(cropHeightM);
+  if (!top) return undefined;
+  const besideCameraM = top.rightM - Math.tan(top.headingRad) * cameraSetbackM;
+  const overCrop = (cameraOffsetM - besideCameraM) * towardsCrop(edge.line.cropSide) > 0;
+  return overCrop ? top : fitAt(0);
+}
+
+export function meanEdge(edges: readonly GroundEdge[]): GroundEdge {
+  return {
+    rightM: mean(edges.map(({ rightM }) => rightM)),
+    headingRad: mean(edges.map(({ headingRad }) => headingRad)),
+    bendRadPerM: mean(edges.map(({ bendRadPerM }) => bendRadPerM)),
+  };
+}

@@ -1,0 +1,149 @@
+// Adapts a model to one field from a few frames with weak labels.
+import {
+  BACKGROUND,
+  CLASS_NAMES,
+  HARVESTED,
+  UNCUT,
+  UNLABELLED,
+  type LabelledPicture,
+  type Plane,
+  type Size,
+} from '../contract/picture.ts';
+import { Random } from '../contract/random.ts';
+import type { EdgeNetworkRunner } from '../engine/edge-reader.ts';
+import { weightsOf, type Model } from '../engine/model-file.ts';
+import type { Weights } from '../nets/weights.ts';
+import { masksOf } from '../vision/class-grid.ts';
+import { enlargeMask } from '../vision/mask.ts';
+import { readOutput } from '../vision/read-edge.ts';
+import { shrunk } from '../vision/shrink.ts';
+import { collage, patchSource, type PatchSource } from './collage.ts';
+import { VIEW_SIZE, type Example } from './examples.ts';
+import { withFamiliarity } from './familiarity.ts';
+import { nameOf, readAll } from './general-model.ts';
+import { scaled, takeExamples, trainEdgeNetwork, type Recipe } from './general.ts';
+import type { LabelSet } from './label-file.ts';
+import { readLabelledFrame } from './labelled-frames.ts';
+import { exportModel, openRunner } from './model-export.ts';
+import { PHOTO_SIZE, photoViews, type Variety } from './photo-views.ts';
+import { simulatedViews } from './simulated-views.ts';
+
+/** More add time and memory but no accuracy, so a larger set is thinned evenly. */
+const MAX_FRAMES = 300;
+/** A cut-out says nothing of its scale. It is taken to be about a quarter of a frame across, as boxes are. */
+const CUT_OUT_SIZE: Size = { width: 80, height: 80 };
+const BATCH = 8;
+const SIMULATED_EXAMPLES = 100;
+const ROUNDS = [
+  { stage: 'Learning the labels', examples: 600, steps: 300, peakLearningRate: 4e-4 },
+  { stage: 'Learning the edges', examples: 1500, steps: 800, peakLearningRate: 4e-4 },
+];
+const VARIETY: Variety = {
+  span: [0.5, 1.25],
+  turnDeg: 30,
+  anyTurnChance: 0.1,
+  solidChance: 0.05,
+  lightStrength: 0.7,
+  sidesApartChance: 0.1,
+};
+/** The model's guess at a frame is learnt from only if it agrees with this share of the frame's labels. */
+const MIN_AGREEMENT = 0.9;
+
+function* collageViews(sources: readonly PatchSource[], random: Random): Generator<LabelledPicture, never> {
+  for (;;) yield photoViews([collage(sources, random)], { ...VARIETY, solidChance: 0 }, random).next().value;
+}
+
+/** Fills in what a frame's labels leave open with the model's own reading, which shows it the field's real edges. */
+async function completed(photo: LabelledPicture, runner: EdgeNetworkRunner): Promise<LabelledPicture> {
+  if (!photo.classes.includes(UNLABELLED)) return photo;
+  const { mask, fieldMask } = masksOf(readOutput(await runner.run(shrunk(photo, VIEW_SIZE))).grid);
+  const [crop, field] = [mask, fieldMask].map((plane: Plane) => enlargeMask(plane, photo).values);
+  let labelled = 0;
+  let agreed = 0;
+  const classes = photo.classes.map((kind, pixel) => {
+    const guess = crop[pixel] ? UNCUT : field[pixel] ? HARVESTED : BACKGROUND;
+    if (kind === UNLABELLED) return guess;
+    labelled++;
+    if (kind === guess) agreed++;
+    return kind;
+  });
+  return labelled > 0 && agreed >= MIN_AGREEMENT * labelled ? { ...photo, classes } : photo;
+}
+
+export async function teachWeights(
+  start: Weights,
+  photos: readonly LabelledPicture[],
+  recipe: Recipe,
+): Promise<Weights> {
+  const random = new Random(recipe.seed);
+  const sources = photos.map(patchSource).filter(({ patches }) => patches.some((squares) => squares.length > 0));
+  for (const kind of [UNCUT, HARVESTED]) {
+    if (!sources.some(({ patches }) => patches[kind].length > 0)) {
+      throw new Error(
+        `no label marks a patch of ${CLASS_NAMES[kind]} field at least a twentieth of the picture across`,
+      );
+    }
+  }
+  // A few simulated views keep sky, machine and pictures that are no field from being forgotten.
+  const simulated = takeExamples(simulatedViews(random), scaled(SIMULATED_EXAMPLES, recipe), 'Simulating', recipe);
+  let frames = photos.filter(({ width }) => width === PHOTO_SIZE.width);
+  let weights = start;
+  let taught: Example[] = [];
+  for (const [index, round] of ROUNDS.entries()) {
+    if (index > 0) {
+      const runner = await openRunner(weights, recipe.backend);
+      const whole: LabelledPicture[] = [];
+      for (const photo of frames) whole.push(await completed(photo, runner));
+      await runner.release();
+      frames = whole;
+    }
+    const count = scaled(round.examples, recipe);
+    const frameCount = frames.length > 0 ? Math.floor(count * 0.65) : 0;
+    taught = [
+      ...takeExamples(photoViews(frames, VARIETY, random), frameCount, 'Varying the frames', recipe),
+      ...takeExamples(collageViews(sources, random), count - frameCount, 'Making collages', recipe),
+    ];
+    const examples = taught;
+    weights = await trainEdgeNetwork(recipe, { ...round, start: weights, batch: BATCH, random }, (slot) =>
+      random.pick(slot === 0 ? simulated : examples),
+    );
+  }
+  return withFamiliarity(
+    weights,
+    taught.filter((_, index) => index % 4 === 0),
+    recipe,
+    random,
+  );
+}
+
+export async function teach(
+  base: Model,
+  sets: readonly LabelSet[],
+  recipe: Recipe,
+  credits: readonly string[],
+): Promise<Model> {
+  const photos: LabelledPicture[] = [];
+  const data: string[] = [];
+  for (const set of sets) {
+    const labelled = set.frames.filter(({ boxes, line, mask, wholly }) => boxes?.length || line || mask || wholly);
+    const step = Math.ceil((labelled.length * sets.length) / MAX_FRAMES);
+    const frames = labelled.filter((_, index) => index % step === 0);
+    photos.push(
+      ...(await readAll(
+        { ...set, frames },
+        (labels) => readLabelledFrame(labels, labels.wholly ? CUT_OUT_SIZE : PHOTO_SIZE),
+        recipe,
+      )),
+    );
+    data.push(`${nameOf(set)}: ${frames.length} of ${set.frames.length} frames`);
+  }
+  const weights = await teachWeights(weightsOf(base), photos, recipe).catch((error: Error) => {
+    throw new Error(`${sets.map(({ path }) => path).join(', ')}: ${error.message}`, { cause: error });
+  });
+  data.push(...credits, ...base.card.data.map((line) => `from model ${base.id}: ${line}`));
+  return exportModel(
+    weights,
+    { method: 'teach', seed: recipe.seed, data, scores: {}, caution: base.card.caution },
+    recipe.backend,
+  );
+}
