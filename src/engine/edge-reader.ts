@@ -3,7 +3,7 @@ import { quantile } from '../contract/numbers.ts';
 import type { Picture, Size } from '../contract/picture.ts';
 import { scramble } from '../contract/random.ts';
 import type { Sighting } from '../contract/sighting.ts';
-import { judge, readOutput, type NetworkOutput, type ReadingAids } from '../vision/read-edge.ts';
+import { readEdge, type NetworkOutput, type ReadingAids } from '../vision/read-edge.ts';
 import { TEXTURE_PLANES, TextureReader } from '../vision/texture.ts';
 import type { Model } from './model-file.ts';
 import { openSession, type Session } from './session.ts';
@@ -49,11 +49,11 @@ export class EdgeNetworkRunner {
   async run(picture: Picture): Promise<NetworkOutput> {
     const { rows, columns } = this.#texture;
     const texture = { data: this.#texture.read(picture, this.#planes), dims: [1, TEXTURE_PLANES, rows, columns] };
-    const { scores, strangeness } = await this.#session.run({ texture });
+    const { scores } = await this.#session.run({ texture });
     let total = 0;
     for (let at = 0; at < scores.data.length; at++) total += scores.data[at];
     if (!Number.isFinite(total)) throw new Error('it gave scores that are not numbers');
-    return { size: { width: columns, height: rows }, scores: scores.data, strangeness: strangeness.data };
+    return { picture, size: { width: columns, height: rows }, texture: texture.data, scores: scores.data };
   }
 
   async knownAnswer(): Promise<number[]> {
@@ -88,7 +88,7 @@ export class EdgeReader {
   }
 
   async see(picture: Picture, aids?: ReadingAids): Promise<Sighting> {
-    return judge(picture, readOutput(await this.#runner.run(picture), aids), this.#model.card.caution);
+    return readEdge(await this.#runner.run(picture), this.#model.card.caution, aids);
   }
 
   /** The median time for a frame. It also warms the code up, so that the first real frame is as quick as the rest. */

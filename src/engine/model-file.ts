@@ -9,7 +9,8 @@ import { aboutFile } from '../contract/errors.ts';
 import { CLASS_NAMES } from '../contract/picture.ts';
 import type { Weights } from '../nets/weights.ts';
 import { EVIDENCE_NAMES } from '../vision/evidence.ts';
-import { CELL_PX } from '../vision/texture.ts';
+import { LOOKS } from '../vision/read-edge.ts';
+import { APPEARANCE_PLANES, CELL_PX } from '../vision/texture.ts';
 
 export const CARD_KEY = 'cutline.card';
 export const CARD_FORMAT = 1;
@@ -20,6 +21,7 @@ const sidePx = z
   .min(32)
   .max(2048)
   .multipleOf(4 * CELL_PX);
+const appearance = z.array(z.number()).length(APPEARANCE_PLANES.length).readonly();
 const cardSchema = z.object({
   format: z.literal(CARD_FORMAT),
   mode: z.literal('edge'),
@@ -32,9 +34,12 @@ const cardSchema = z.object({
   /** By what was scored, then by score; `null` where there was nothing to score. */
   scores: z.record(z.string(), z.record(z.string(), z.number().nullable())),
   caution: z.object({
-    calibration: z.object({ bias: z.number(), weights: z.record(z.enum(EVIDENCE_NAMES), z.number()) }),
-    minConfidence: z.number().min(0).max(1),
-    maxStrangeness: z.number().positive(),
+    calibrations: z.record(
+      z.enum(LOOKS),
+      z.object({ bias: z.number(), weights: z.record(z.enum(EVIDENCE_NAMES), z.number()) }),
+    ),
+    minConfidence: z.record(z.enum(['known', 'new']), z.number().min(0).max(1)),
+    familiar: z.object({ uncut: z.array(appearance).readonly(), harvested: z.array(appearance).readonly() }),
   }),
   knownAnswer: z.array(z.number()).min(1),
 });

@@ -1,14 +1,8 @@
 import { CLASS_NAMES } from '../contract/picture.ts';
 import type { Layers, Tensor } from './layers.ts';
 
-export interface NetworkOutputs {
-  /** One plane for each class, the size of the input. */
-  readonly scores: Tensor;
-  /** What the network makes of each neighbourhood, for the test of familiarity. */
-  readonly embedding: Tensor;
-}
-
-export type Architecture = (layers: Layers, input: Tensor) => NetworkOutputs;
+/** Gives one plane of scores for each class. */
+export type Architecture = (layers: Layers, input: Tensor) => Tensor;
 
 /**
  * A small U-Net over texture planes. Its middle sees the whole picture, so that it can judge each side against the
@@ -28,8 +22,5 @@ export const edgeNetwork: Architecture = (layers, texture) => {
     return conv(name, layers.add(raised, conv(`${name}.beside`, beside, { channels, kernel: 1 })), { channels });
   };
   const outline = merge('outline', merge('regions', judged, middle, 32), fine, 16);
-  return {
-    scores: conv('scores', outline, { channels: CLASS_NAMES.length, kernel: 1, linear: true }),
-    embedding: middle,
-  };
+  return conv('scores', outline, { channels: CLASS_NAMES.length, kernel: 1, linear: true });
 };

@@ -19,7 +19,7 @@ export interface TrainingGraph {
   readonly targetShape: Shape;
 }
 
-/** Cross-entropy against each cell's shares of the classes. What the shares leave of 1 is unlabelled, and not judged. */
+/** Cross-entropy against each cell's shares of the classes. A cell counts by the sum of its shares: an unlabelled one not at all. */
 export function trainingGraph(architecture: Architecture, shape: Tensor['shape'], normalise: boolean): TrainingGraph {
   const graph = new Graph();
   const parameters: ParameterSpec[] = [];
@@ -31,7 +31,7 @@ export function trainingGraph(architecture: Architecture, shape: Tensor['shape']
     },
     normalise,
   );
-  const { scores } = architecture(layers, { name: graph.input('input', shape), shape });
+  const scores = architecture(layers, { name: graph.input('input', shape), shape });
 
   const targets = graph.input('targets', scores.shape);
   const labelled = graph.op('Max', [graph.op('ReduceSum', [targets], { keepdims: 0 }), graph.scalar(1)]);

@@ -30,6 +30,7 @@ export function fitCalibration(
   trials: readonly Trial[],
   names: readonly (keyof Evidence)[] = EVIDENCE_NAMES,
 ): Calibration {
+  if (trials.length === 0) throw new Error('the model proposed no lines to calibrate it on; it needs more training');
   const [bias, ...weights] = logisticRegression(trials, names);
   const lowest = Math.min(...weights);
   if (lowest < 0) return fitCalibration(trials, names.toSpliced(weights.indexOf(lowest), 1));

@@ -2,6 +2,7 @@
 import { basename, dirname, resolve } from 'node:path';
 import { workingAhead } from '../capture/ahead.ts';
 import type { Model } from '../engine/model-file.ts';
+import { cautionFrom } from './caution.ts';
 import { readTestFrame, scoreFrames } from './evaluation.ts';
 import { VIEW_SIZE } from './examples.ts';
 import { fieldExamples, layGroundwork, learnFields, type Groundwork, type Recipe } from './general.ts';
@@ -41,15 +42,8 @@ export async function readAll<Frame>(
 async function readField(set: LabelSet, recipe: Recipe): Promise<FieldData> {
   const photos = await readAll(set, (labels) => readLabelledFrame(labels, PHOTO_SIZE), recipe);
   const testFrames = await readAll(set, (labels) => readTestFrame(labels, VIEW_SIZE), recipe);
-  return {
-    name: nameOf(set),
-    photos,
-    testFrames,
-    examples: fieldExamples(
-      photos.filter((photo, index) => !isKeptOut(photo, index)),
-      recipe,
-    ),
-  };
+  const trainingPhotos = photos.filter((photo, index) => !isKeptOut(photo, index));
+  return { name: nameOf(set), photos, trainingPhotos, testFrames, examples: fieldExamples(trainingPhotos, recipe) };
 }
 
 async function study(
@@ -82,15 +76,16 @@ export async function trainGeneral(
   credits: readonly string[],
 ): Promise<Model> {
   const { fields, groundwork, leftOut } = await study(sets, recipe);
-  const weights = await learnFields(
+  const { weights, familiar } = await learnFields(
     groundwork,
     fields.map(({ examples }) => examples),
     'Learning every field',
     recipe,
   );
+  const caution = cautionFrom(leftOut.trials, familiar);
   const runner = await openRunner(weights, recipe.backend);
   const keptOut = await scoreFrames(
-    seerOf(runner, leftOut.caution),
+    seerOf(runner, caution),
     fields.flatMap(({ testFrames }) => testFrames.filter(isKeptOut)),
   );
   await runner.release();
@@ -100,9 +95,5 @@ export async function trainGeneral(
     ...credits,
   ];
   const scores = { 'kept-out frames of the training fields': summarise(keptOut), ...leftOutScores(leftOut) };
-  return exportModel(
-    weights,
-    { method: 'general', seed: recipe.seed, data, scores, caution: leftOut.caution },
-    recipe.backend,
-  );
+  return exportModel(weights, { method: 'general', seed: recipe.seed, data, scores, caution }, recipe.backend);
 }

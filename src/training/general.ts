@@ -4,9 +4,10 @@ import { Random } from '../contract/random.ts';
 import { edgeNetwork } from '../nets/edge-network.ts';
 import { foldNormalisation, type Weights } from '../nets/weights.ts';
 import { exampleOf, inputShape, writeExample, type Example } from './examples.ts';
-import { withFamiliarity } from './familiarity.ts';
-import { ANY_FIELD, photoViews } from './photo-views.ts';
-import { simulatedViews } from './simulated-views.ts';
+import { familiarFrom } from './familiarity.ts';
+import type { Familiar } from '../vision/familiarity.ts';
+import { ANY_FIELD, SAME_FIELD, photoViews } from './photo-views.ts';
+import { cabViews, simulatedViews } from './simulated-views.ts';
 import { train, type Compute } from './trainer.ts';
 
 const BATCH = 16;
@@ -14,9 +15,12 @@ const PHOTOS_PER_BATCH = 7;
 const SIMULATED_EXAMPLES = 24_000;
 const EXAMPLES_PER_PHOTO = 150;
 const MAX_EXAMPLES_PER_FIELD = 5000;
-const SIMULATOR_STEPS = 16_000;
-const MIXED_STEPS = 3000;
-const FAMILIARITY_EXAMPLES = 1200;
+const SIMULATOR_STEPS = 20_000;
+const MIXED_STEPS = 4000;
+const TYPICAL_CAB_VIEWS = 900;
+const TYPICAL_VIEWS_PER_PHOTO = 8;
+/** The simulator's boundaries are exact, and worth learning closely. A person's are a few pixels off. */
+export const EXACT_BOUNDARY_WEIGHT = 4;
 
 export type Progress = (stage: string, done: number, total: number) => void;
 
@@ -31,6 +35,14 @@ export interface Recipe extends Compute {
 export interface Groundwork {
   readonly weights: Weights;
   readonly examples: readonly Example[];
+  /** Cab views, which the test of familiarity knows. The overhead ones are of no real field, so it does not. */
+  readonly typical: readonly Example[];
+}
+
+export interface FieldExamples {
+  readonly varied: readonly Example[];
+  /** As the field looks, for the test of familiarity. */
+  readonly typical: readonly Example[];
 }
 
 export function scaled(count: number, { effort }: Recipe): number {
@@ -41,11 +53,13 @@ export function takeExamples(
   views: Iterator<LabelledPicture, never>,
   count: number,
   stage: string,
-  { onProgress }: Recipe,
+  recipe: Recipe,
+  boundaryWeight?: number,
 ): Example[] {
-  return Array.from({ length: count }, (_, index) => {
-    onProgress(stage, index + 1, count);
-    return exampleOf(views.next().value);
+  const length = scaled(count, recipe);
+  return Array.from({ length }, (_, index) => {
+    recipe.onProgress(stage, index + 1, length);
+    return exampleOf(views.next().value, boundaryWeight);
   });
 }
 
@@ -69,12 +83,11 @@ export function trainEdgeNetwork(
 
 export async function layGroundwork(recipe: Recipe): Promise<Groundwork> {
   const random = new Random(recipe.seed);
-  const examples = takeExamples(
-    simulatedViews(random),
-    scaled(SIMULATED_EXAMPLES, recipe),
-    'Simulating fields',
-    recipe,
-  );
+  const typical = takeExamples(cabViews(random), TYPICAL_CAB_VIEWS, 'Simulating cabs', recipe, EXACT_BOUNDARY_WEIGHT);
+  const examples = [
+    ...typical,
+    ...takeExamples(simulatedViews(random), SIMULATED_EXAMPLES, 'Simulating fields', recipe, EXACT_BOUNDARY_WEIGHT),
+  ];
   const plan = {
     stage: 'Learning the simulator',
     batch: BATCH,
@@ -82,26 +95,35 @@ export async function layGroundwork(recipe: Recipe): Promise<Groundwork> {
     peakLearningRate: 6e-3,
     random,
   };
-  return { examples, weights: await trainEdgeNetwork(recipe, plan, () => random.pick(examples)) };
+  return { examples, typical, weights: await trainEdgeNetwork(recipe, plan, () => random.pick(examples)) };
 }
 
-export function fieldExamples(photos: readonly LabelledPicture[], recipe: Recipe): Example[] {
-  const count = scaled(Math.min(MAX_EXAMPLES_PER_FIELD, EXAMPLES_PER_PHOTO * photos.length), recipe);
-  return takeExamples(photoViews(photos, ANY_FIELD, new Random(recipe.seed + 1)), count, 'Varying photographs', recipe);
+export function fieldExamples(photos: readonly LabelledPicture[], recipe: Recipe): FieldExamples {
+  const random = new Random(recipe.seed + 1);
+  const count = Math.min(MAX_EXAMPLES_PER_FIELD, EXAMPLES_PER_PHOTO * photos.length);
+  const take = (variety: typeof ANY_FIELD, share: number): Example[] =>
+    takeExamples(photoViews(photos, variety, random), share * count, 'Varying photographs', recipe);
+  const alike = take(SAME_FIELD, 0.25);
+  return {
+    varied: [...alike, ...take(ANY_FIELD, 0.75)],
+    typical: alike.slice(0, TYPICAL_VIEWS_PER_PHOTO * photos.length),
+  };
 }
 
-/** Folded weights, with their test of familiarity. Every field weighs the same, however many photographs it has. */
+/** Folded weights, and the look of what they learnt. Every field weighs the same, however many photographs it has. */
 export async function learnFields(
   groundwork: Groundwork,
-  fields: readonly Example[][],
+  fields: readonly FieldExamples[],
   stage: string,
   recipe: Recipe,
-): Promise<Weights> {
+): Promise<{ weights: Weights; familiar: Familiar }> {
   const random = new Random(recipe.seed + 2);
-  const exampleFor = (slot: number): Example =>
-    random.pick(slot % BATCH < PHOTOS_PER_BATCH ? random.pick(fields) : groundwork.examples);
   const plan = { stage, start: groundwork.weights, batch: BATCH, steps: MIXED_STEPS, peakLearningRate: 2e-3, random };
-  const weights = await trainEdgeNetwork(recipe, plan, exampleFor);
-  const familiar = Array.from({ length: FAMILIARITY_EXAMPLES }, (_, slot) => exampleFor(slot));
-  return withFamiliarity(foldNormalisation(weights), familiar, recipe, random);
+  const weights = await trainEdgeNetwork(recipe, plan, (slot) =>
+    random.pick(slot < PHOTOS_PER_BATCH ? random.pick(fields).varied : groundwork.examples),
+  );
+  return {
+    weights: foldNormalisation(weights),
+    familiar: familiarFrom([groundwork, ...fields].flatMap(({ typical }) => typical)),
+  };
 }

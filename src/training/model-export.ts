@@ -10,7 +10,7 @@ import { VIEW_SIZE, inputShape } from './examples.ts';
 
 export type CardFacts = Pick<ModelCard, 'method' | 'seed' | 'data' | 'scores' | 'caution'>;
 
-/** From folded weights that have their test of familiarity. */
+/** From folded weights. */
 export function openRunner(weights: Weights, backend: Backend): Promise<EdgeNetworkRunner> {
   return EdgeNetworkRunner.open(inferenceGraph(edgeNetwork, inputShape(1), weights).encode(), VIEW_SIZE, backend);
 }

@@ -50,17 +50,22 @@ function* variations(
   }
 }
 
-/** Endless views: in each twenty, fourteen from above, five from a cab and one that is no field. */
-export function* simulatedViews(random: Random): Generator<LabelledPicture, never> {
+export function* cabViews(random: Random): Generator<LabelledPicture, never> {
   for (;;) {
-    for (let scene = 0; scene < 7; scene++) {
+    const size = random.chance(0.75) ? { width: 768, height: 432 } : { width: 512, height: 384 };
+    yield* variations(shrunk(renderCabView(anyCabScene(random), size), VIEW_SIZE), 3, [0.75, 0.97], 4, random);
+  }
+}
+
+/** Endless views: in each twenty, twelve from above, seven from a cab and one that is no field. */
+export function* simulatedViews(random: Random): Generator<LabelledPicture, never> {
+  const fromCab = cabViews(random);
+  for (;;) {
+    for (let scene = 0; scene < 6; scene++) {
       yield* variations(renderOverheadView(trainingSeed(random), VIEW_SIZE), 2, [0.5, 0.95], 20, random);
+      yield fromCab.next().value;
     }
-    for (const count of [2, 3]) {
-      const size = random.chance(0.75) ? { width: 768, height: 432 } : { width: 512, height: 384 };
-      const cabView = shrunk(renderCabView(anyCabScene(random), size), VIEW_SIZE);
-      yield* variations(cabView, count, [0.7, 0.95], 4, random);
-    }
+    yield fromCab.next().value;
     yield* variations(renderClutter(trainingSeed(random), VIEW_SIZE), 1, [1, 1], 0, random);
   }
 }

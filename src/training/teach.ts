@@ -13,15 +13,15 @@ import { Random } from '../contract/random.ts';
 import type { EdgeNetworkRunner } from '../engine/edge-reader.ts';
 import { weightsOf, type Model } from '../engine/model-file.ts';
 import type { Weights } from '../nets/weights.ts';
-import { masksOf } from '../vision/class-grid.ts';
+import { classGrid, masksOf } from '../vision/class-grid.ts';
 import { enlargeMask } from '../vision/mask.ts';
-import { readOutput } from '../vision/read-edge.ts';
+import type { Familiar } from '../vision/familiarity.ts';
 import { shrunk } from '../vision/shrink.ts';
 import { collage, patchSource, type PatchSource } from './collage.ts';
 import { VIEW_SIZE, type Example } from './examples.ts';
-import { withFamiliarity } from './familiarity.ts';
+import { familiarFrom } from './familiarity.ts';
 import { nameOf, readAll } from './general-model.ts';
-import { scaled, takeExamples, trainEdgeNetwork, type Recipe } from './general.ts';
+import { takeExamples, trainEdgeNetwork, type Recipe } from './general.ts';
 import type { LabelSet } from './label-file.ts';
 import { readLabelledFrame } from './labelled-frames.ts';
 import { exportModel, openRunner } from './model-export.ts';
@@ -56,7 +56,8 @@ function* collageViews(sources: readonly PatchSource[], random: Random): Generat
 /** Fills in what a frame's labels leave open with the model's own reading, which shows it the field's real edges. */
 async function completed(photo: LabelledPicture, runner: EdgeNetworkRunner): Promise<LabelledPicture> {
   if (!photo.classes.includes(UNLABELLED)) return photo;
-  const { mask, fieldMask } = masksOf(readOutput(await runner.run(shrunk(photo, VIEW_SIZE))).grid);
+  const { scores, size } = await runner.run(shrunk(photo, VIEW_SIZE));
+  const { mask, fieldMask } = masksOf(classGrid(scores, size));
   const [crop, field] = [mask, fieldMask].map((plane: Plane) => enlargeMask(plane, photo).values);
   let labelled = 0;
   let agreed = 0;
@@ -74,7 +75,7 @@ export async function teachWeights(
   start: Weights,
   photos: readonly LabelledPicture[],
   recipe: Recipe,
-): Promise<Weights> {
+): Promise<{ weights: Weights; familiar: Familiar }> {
   const random = new Random(recipe.seed);
   const sources = photos.map(patchSource).filter(({ patches }) => patches.some((squares) => squares.length > 0));
   for (const kind of [UNCUT, HARVESTED]) {
@@ -85,7 +86,7 @@ export async function teachWeights(
     }
   }
   // A few simulated views keep sky, machine and pictures that are no field from being forgotten.
-  const simulated = takeExamples(simulatedViews(random), scaled(SIMULATED_EXAMPLES, recipe), 'Simulating', recipe);
+  const simulated = takeExamples(simulatedViews(random), SIMULATED_EXAMPLES, 'Simulating', recipe);
   let frames = photos.filter(({ width }) => width === PHOTO_SIZE.width);
   let weights = start;
   let taught: Example[] = [];
@@ -97,7 +98,7 @@ export async function teachWeights(
       await runner.release();
       frames = whole;
     }
-    const count = scaled(round.examples, recipe);
+    const count = round.examples;
     const frameCount = frames.length > 0 ? Math.floor(count * 0.65) : 0;
     taught = [
       ...takeExamples(photoViews(frames, VARIETY, random), frameCount, 'Varying the frames', recipe),
@@ -108,12 +109,7 @@ export async function teachWeights(
       random.pick(slot === 0 ? simulated : examples),
     );
   }
-  return withFamiliarity(
-    weights,
-    taught.filter((_, index) => index % 4 === 0),
-    recipe,
-    random,
-  );
+  return { weights, familiar: familiarFrom(taught.slice(0, 400)) };
 }
 
 export async function teach(
@@ -137,13 +133,13 @@ export async function teach(
     );
     data.push(`${nameOf(set)}: ${frames.length} of ${set.frames.length} frames`);
   }
-  const weights = await teachWeights(weightsOf(base), photos, recipe).catch((error: Error) => {
+  const { weights, familiar } = await teachWeights(weightsOf(base), photos, recipe).catch((error: Error) => {
     throw new Error(`${sets.map(({ path }) => path).join(', ')}: ${error.message}`, { cause: error });
   });
   data.push(...credits, ...base.card.data.map((line) => `from model ${base.id}: ${line}`));
   return exportModel(
     weights,
-    { method: 'teach', seed: recipe.seed, data, scores: {}, caution: base.card.caution },
+    { method: 'teach', seed: recipe.seed, data, scores: {}, caution: { ...base.card.caution, familiar } },
     recipe.backend,
   );
 }

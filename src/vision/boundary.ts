@@ -1,7 +1,7 @@
 // Finds the one boundary between standing crop and stubble that best explains a class grid.
 import { clamp, sigmoid } from '../contract/numbers.ts';
 import { CROP_SIDES, type CropSide, type Line, type PicturePoint } from '../contract/sighting.ts';
-import { isField, type ClassGrid } from './class-grid.ts';
+import { type ClassGrid } from './class-grid.ts';
 import { columnAt, fitLine, type LineFit } from './line.ts';
 
 /** A line is judged by this share of the width on either hand, so the far side of a last strip does not count. */
@@ -12,6 +12,7 @@ const MAX_STRAY = 0.09;
 const MAX_SLOPE = 3.5;
 /** Fewer rows of boundary than this share of the picture give no direction. */
 const MIN_ROW_SHARE = 0.15;
+const MIN_FIELD_CHANCE = 0.85;
 /** Lines are tried through pairs of at most this many points, which bounds the time on any picture. */
 const MAX_ANCHORS = 12;
 /** The edge being followed keeps its place until another is this many times as well supported. */
@@ -25,13 +26,14 @@ export interface Boundary {
 
 /** Each row's places where stubble turns to crop with the crop on this side, placed between cells. */
 function crossingsByRow(grid: ClassGrid, cropSide: CropSide): PicturePoint[][] {
-  const { width, height, margin } = grid;
+  const { width, height, uncut, harvested, margin } = grid;
   return Array.from({ length: height }, (_, row) => {
     const crossings: PicturePoint[] = [];
     for (let column = 0, cell = row * width; column < width - 1; column++, cell++) {
       const cropOnLeft = margin[cell] > 0;
       if (cropOnLeft === margin[cell + 1] > 0 || cropOnLeft !== (cropSide === 'left')) continue;
-      if (!isField(grid, cell) || !isField(grid, cell + 1)) continue;
+      // In a cell that is partly sky or machine, the boundary does not pass through the middle of the row.
+      if (Math.min(uncut[cell] + harvested[cell], uncut[cell + 1] + harvested[cell + 1]) < MIN_FIELD_CHANCE) continue;
       const left = sigmoid(margin[cell]);
       const share = (left - 0.5) / (left - sigmoid(margin[cell + 1]) || 1);
       crossings.push({ x: (column + 0.5 + share) / width, y: (row + 0.5) / height });

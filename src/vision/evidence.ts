@@ -4,7 +4,18 @@ import type { Boundary } from './boundary.ts';
 import { isField, type ClassGrid } from './class-grid.ts';
 import { columnAt } from './line.ts';
 
-export const EVIDENCE_NAMES = ['cropSide', 'cutSide', 'sharpness', 'coverage', 'straightness', 'familiarity'] as const;
+export const EVIDENCE_NAMES = [
+  'cropSide',
+  'cutSide',
+  'lean',
+  'sharpness',
+  'separation',
+  'coverage',
+  'straightness',
+  'reach',
+  'uprightness',
+  'familiarity',
+] as const;
 export type Evidence = Record<(typeof EVIDENCE_NAMES)[number], number>;
 
 /** A logistic model of whether a line is right. */
@@ -37,11 +48,21 @@ class Mean {
   }
 }
 
-/** `strangeness` is 1 for a picture like those that the model was trained on. */
-export function gatherEvidence(grid: ClassGrid, { cropSide, fit, points }: Boundary, strangeness: number): Evidence {
-  const { width, height, uncut, harvested } = grid;
+/** Of the whole picture. They come from `strangenessOf` and `contrastSides`. */
+export interface PictureFacts {
+  readonly strangeness: number;
+  readonly separation?: number;
+}
+
+/** `grid` is the network's own, whichever way the boundary was found. */
+export function gatherEvidence(
+  grid: ClassGrid,
+  { cropSide, fit, points }: Boundary,
+  { strangeness, separation = 1 }: PictureFacts,
+): Evidence {
+  const { width, height, uncut, harvested, margin } = grid;
   const towardsCrop = cropSide === 'right' ? 1 : -1;
-  const [crop, cut, step] = [new Mean(), new Mean(), new Mean()];
+  const [crop, cut, step, cropMargin, cutMargin] = Array.from({ length: 5 }, () => new Mean());
   const boundaryAt = new Map(points.map(({ x, y }) => [Math.floor(y * height), x]));
   // A slanted boundary smears over more cells of each row.
   const smear = 0.5 + Math.abs(fit.x1 - fit.x0) / 2;
@@ -55,19 +76,31 @@ export function gatherEvidence(grid: ClassGrid, { cropSide, fit, points }: Bound
       if (distance < 0 || distance > SIDE_BAND * width || !isField(grid, cell)) continue;
       const agreement = (intoCrop > 0 ? uncut[cell] : harvested[cell]) / (uncut[cell] + harvested[cell]);
       (intoCrop > 0 ? crop : cut).add(agreement);
+      (intoCrop > 0 ? cropMargin : cutMargin).add(margin[cell]);
       if (distance < STEP_BAND * width) step.add(agreement);
     }
   }
   return {
     cropSide: logOdds(crop.value),
     cutSide: logOdds(cut.value),
+    lean: Math.log1p(Math.max(0, cropMargin.value - cutMargin.value)),
+    separation: Math.log(separation),
     sharpness: logOdds(step.value),
     coverage: Math.min(1, points.length / Math.max(1, rowsInView)),
-    straightness: -Math.log(0.004 + fit.scatter * fit.leverage) - 3,
-    familiarity: -Math.log(Math.max(1, strangeness)),
+    straightness: -Math.log(0.004 + fit.scatter) - 4,
+    reach: -Math.log(fit.leverage / 2),
+    uprightness: -Math.log1p(Math.abs(fit.x1 - fit.x0)),
+    familiarity: -Math.log(Math.max(strangeness, 0.3)),
   };
 }
 
 export function confidenceOf(evidence: Evidence, { bias, weights }: Calibration): number {
   return sigmoid(EVIDENCE_NAMES.reduce((total, name) => total + weights[name] * evidence[name], bias));
+}
+
+/** Nearly all views of a field that was trained on are this near, and nearly none of any other. */
+const MAX_KNOWN_STRANGENESS = 0.65;
+
+export function fieldKindOf({ familiarity }: Evidence): 'known' | 'new' {
+  return familiarity >= -Math.log(MAX_KNOWN_STRANGENESS) ? 'known' : 'new';
 }

@@ -3,26 +3,38 @@ import type { Picture, Size } from '../contract/picture.ts';
 import type { CropSide, NoEdgeReason, Sighting } from '../contract/sighting.ts';
 import { findBoundary, type Boundary } from './boundary.ts';
 import { classGrid, isField, maskOut, masksOf, type ClassGrid } from './class-grid.ts';
-import { confidenceOf, gatherEvidence, type Calibration, type Evidence } from './evidence.ts';
+import { contrastSides } from './contrast.ts';
+import { confidenceOf, fieldKindOf, gatherEvidence, type Calibration, type Evidence } from './evidence.ts';
 import { exposureFault } from './exposure.ts';
+import { strangenessOf, type Familiar } from './familiarity.ts';
+import { sharpen } from './sharpen.ts';
 
 /** A cab camera sees more field than this, even with sky and header in view. */
 const MIN_FIELD_SHARE = 0.15;
-/** A field is solid crop, or solid stubble, when the other holds less than this share of it. */
-const SOLID_SHARE = 0.04;
+/** Views of a known field score about 0.3, other cereal fields 1 to 3, and green crops or bare soil 2 and more. */
+const MAX_STRANGENESS = 3.5;
+/** The network is sure of a cell beyond these log odds, and of a field with no more than this share in doubt. */
+const SURE_MARGIN = 1;
+const MAX_DOUBTFUL_SHARE = 0.2;
 
 export interface NetworkOutput {
+  readonly picture: Picture;
   readonly size: Size;
+  /** The planes that the network was given. */
+  readonly texture: Float32Array;
   readonly scores: Float32Array;
-  /** On a grid of half the size. */
-  readonly strangeness: Float32Array;
 }
+
+/** The network's own reading comes first; where that is in doubt, the sides are compared with each other. */
+export const LOOKS = ['direct', 'compared'] as const;
+export type Look = (typeof LOOKS)[number];
 
 /** What a model needs in order to know when it cannot be trusted. */
 export interface Caution {
-  readonly calibration: Calibration;
-  readonly minConfidence: number;
-  readonly maxStrangeness: number;
+  readonly calibrations: Record<Look, Calibration>;
+  /** The bar that keeps wrong lines rare is higher in a new field, where doubtful ones are common. */
+  readonly minConfidence: Record<'known' | 'new', number>;
+  readonly familiar: Familiar;
 }
 
 /** What is known before looking. */
@@ -32,65 +44,100 @@ export interface ReadingAids {
   readonly maskedBlocks?: readonly number[];
 }
 
+export interface Candidate {
+  readonly boundary: Boundary;
+  readonly evidence: Evidence;
+}
+
 /** All that is seen in a frame, before it is judged. */
-export interface Reading {
+export class Reading {
   readonly grid: ClassGrid;
   readonly fieldShare: number;
-  readonly cropShare: number;
-  readonly strangeness: number;
-  readonly candidate?: { readonly boundary: Boundary; readonly evidence: Evidence };
-}
+  readonly #familiar: Familiar;
+  readonly #picture: Picture;
+  readonly #texture: Float32Array;
+  readonly #followedSide: CropSide | undefined;
 
-export function readOutput(output: NetworkOutput, aids: ReadingAids = {}): Reading {
-  const grid = classGrid(output.scores, output.size);
-  maskOut(grid, aids.maskedBlocks ?? []);
-  const { width, height } = grid;
-  let fieldCells = 0;
-  let crop = 0;
-  let strangenessTotal = 0;
-  for (let row = 0, cell = 0; row < height; row++) {
-    for (let column = 0; column < width; column++, cell++) {
-      if (!isField(grid, cell)) continue;
-      fieldCells++;
-      crop += grid.uncut[cell] / (grid.uncut[cell] + grid.harvested[cell]);
-      strangenessTotal += output.strangeness[(row >> 1) * (width >> 1) + (column >> 1)];
-    }
+  constructor(output: NetworkOutput, familiar: Familiar, aids: ReadingAids = {}) {
+    this.grid = classGrid(output.scores, output.size);
+    maskOut(this.grid, aids.maskedBlocks ?? []);
+    this.#picture = output.picture;
+    this.#familiar = familiar;
+    this.#texture = output.texture;
+    this.#followedSide = aids.followedSide;
+    let fieldCells = 0;
+    for (let cell = 0; cell < this.grid.margin.length; cell++) if (isField(this.grid, cell)) fieldCells++;
+    this.fieldShare = fieldCells / this.grid.margin.length;
   }
-  const strangeness = strangenessTotal / Math.max(1, fieldCells);
-  const boundary = findBoundary(grid, aids.followedSide);
-  return {
-    grid,
-    fieldShare: fieldCells / (width * height),
-    cropShare: crop / Math.max(1, fieldCells),
-    strangeness,
-    candidate: boundary && { boundary, evidence: gatherEvidence(grid, boundary, strangeness) },
-  };
-}
 
-/** Why no line in this frame could be trusted, however clear. */
-export function vetoOf(picture: Picture, reading: Reading, maxStrangeness: number): NoEdgeReason | undefined {
-  const fault = exposureFault(picture);
-  if (fault) return fault;
-  if (reading.fieldShare < MIN_FIELD_SHARE) return 'no-field';
-  return reading.strangeness > maxStrangeness ? 'unfamiliar-field' : undefined;
-}
-
-/** True when the network is sure of nearly every cell of the field, one way or the other. */
-function isClear({ grid, fieldShare }: Reading): boolean {
-  const doubtful = grid.margin.filter((margin, cell) => Math.abs(margin) < 1.5 && isField(grid, cell)).length;
-  return doubtful < 0.15 * fieldShare * grid.margin.length;
-}
-
-export function judge(picture: Picture, reading: Reading, caution: Caution): Sighting {
-  const { candidate, cropShare } = reading;
-  const seen = { ...masksOf(reading.grid), cropShare };
-  const veto = vetoOf(picture, reading, caution.maxStrangeness);
-  if (veto) return { ...seen, confidence: 0, reason: veto };
-  const confidence = candidate ? confidenceOf(candidate.evidence, caution.calibration) : 0;
-  if (candidate && confidence >= caution.minConfidence) {
-    const { fit, cropSide, points } = candidate.boundary;
-    return { ...seen, confidence, edge: { line: { x0: fit.x0, x1: fit.x1, cropSide }, boundary: points } };
+  /** Why nothing can be read in this frame. */
+  get veto(): NoEdgeReason | undefined {
+    return exposureFault(this.#picture) ?? (this.fieldShare < MIN_FIELD_SHARE ? 'no-field' : undefined);
   }
-  const solid = Math.min(cropShare, 1 - cropShare) < SOLID_SHARE;
-  return { ...seen, confidence, reason: solid || isClear(reading) ? 'no-edge' : 'unfamiliar-field' };
+
+  /** A field too strange gives no candidate, however clear its line. Nothing comes of comparing a field all of one kind. */
+  look(look: Look): { grid: ClassGrid; isStrange: boolean; candidate?: Candidate } | undefined {
+    const contrast = look === 'compared' ? contrastSides(this.grid, this.#texture) : undefined;
+    if (look === 'compared' && !contrast) return undefined;
+    const grid = contrast?.grid ?? this.grid;
+    const strangeness = strangenessOf(this.#texture, grid, this.#familiar);
+    const isStrange = strangeness > MAX_STRANGENESS;
+    const rough = isStrange ? undefined : findBoundary(grid, this.#followedSide);
+    const boundary = rough && sharpen(rough, this.#picture);
+    const facts = { strangeness, separation: contrast?.separation };
+    return {
+      grid,
+      isStrange,
+      candidate: boundary && { boundary, evidence: gatherEvidence(this.grid, boundary, facts) },
+    };
+  }
+}
+
+/** The share of the field's cells that pass a test of their log odds of crop. */
+function fieldShareWhere(grid: ClassGrid, test: (margin: number) => boolean): number {
+  let field = 0;
+  let passed = 0;
+  for (let cell = 0; cell < grid.margin.length; cell++) {
+    if (!isField(grid, cell)) continue;
+    field++;
+    if (test(grid.margin[cell])) passed++;
+  }
+  return passed / Math.max(1, field);
+}
+
+function masksAndShare(grid: ClassGrid): Pick<Sighting, 'mask' | 'fieldMask' | 'cropShare'> {
+  return { ...masksOf(grid), cropShare: fieldShareWhere(grid, (margin) => margin > 0) };
+}
+
+export function readEdge(output: NetworkOutput, caution: Caution, aids?: ReadingAids): Sighting {
+  const reading = new Reading(output, caution.familiar, aids);
+  const { veto } = reading;
+  if (veto) return { ...masksAndShare(reading.grid), confidence: 0, reason: veto };
+  let confidence = 0;
+  let isStrange = false;
+  let { grid } = reading;
+  for (const look of LOOKS) {
+    const seen = reading.look(look);
+    if (!seen) continue;
+    ({ grid, isStrange } = seen);
+    if (!seen.candidate) continue;
+    const { evidence } = seen.candidate;
+    const chance = confidenceOf(evidence, caution.calibrations[look]);
+    confidence = Math.max(confidence, chance);
+    if (chance < caution.minConfidence[fieldKindOf(evidence)]) continue;
+    const { fit, cropSide, points } = seen.candidate.boundary;
+    return {
+      ...masksAndShare(grid),
+      confidence: chance,
+      edge: { line: { x0: fit.x0, x1: fit.x1, cropSide }, boundary: points },
+    };
+  }
+  // With no line to give, it matters whether there is truly none or the model cannot tell.
+  const own = reading.grid;
+  const doubtful = fieldShareWhere(own, (margin) => Math.abs(margin) < SURE_MARGIN) > MAX_DOUBTFUL_SHARE;
+  const disputed =
+    Math.abs(fieldShareWhere(own, (margin) => margin > 0) - fieldShareWhere(grid, (margin) => margin > 0)) >
+    MAX_DOUBTFUL_SHARE;
+  if (!isStrange && !doubtful && !disputed) return { ...masksAndShare(own), confidence, reason: 'no-edge' };
+  return { ...masksAndShare(grid), confidence, reason: 'unfamiliar-field' };
 }

@@ -22,6 +22,21 @@ export const MIRROR_ODD_PLANES = Array.from(
   (_, level) => level * PLANES_PER_LEVEL + SLANTED_STREAKS,
 );
 
+/** The planes that say the same whichever way the streaks run. */
+export const DIRECTIONLESS_PLANES = [
+  ...[0, 1, 2, 3].map((level) => level * PLANES_PER_LEVEL + ROUGHNESS),
+  ...[0, 1, 2].map((level) => level * PLANES_PER_LEVEL + COHERENCE),
+  FINEST_GRAIN,
+  COLOUR,
+  COLOUR + 1,
+  COLOUR + 2,
+];
+
+/** The planes whose mean over a patch of field says what kind of field it is. */
+export const APPEARANCE_PLANES = [COLOUR + 3, COLOUR + 4, ...DIRECTIONLESS_PLANES.slice(0, -3), SKEW, SKEW + 1];
+/** How much each of those means usually differs between two views of one field. */
+export const APPEARANCE_SPREADS = [0.12, 0.13, 0.27, 0.22, 0.21, 0.22, 0.23, 0.13, 0.11, 0.41, 0.046, 0.033];
+
 /** Squared contrast that compression and sensor noise alone can make. */
 const NOISE_FLOOR = 1e-4;
 /** Log brightness, so that texture is the same in any light; by the sum of red, green and blue. */

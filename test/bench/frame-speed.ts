@@ -1,0 +1,35 @@
+// Run as a process of its own for each back end and thread count, since `wasm` fixes its threads at the first use.
+import type { Backend } from '../../src/contract/backends.ts';
+import { quantile } from '../../src/contract/numbers.ts';
+import { EdgeReader } from '../../src/engine/edge-reader.ts';
+import { readModel } from '../../src/engine/model-file.ts';
+import { SHIPPED_EDGE_MODEL } from '../../src/engine/paths.ts';
+import { openSession } from '../../src/engine/session.ts';
+import { simulatedFrames } from '../../src/training/test-frames.ts';
+import { WSCAS_SHAPE, wscasNetwork } from './wscas.ts';
+
+const [backend, what, threads] = process.argv.slice(2) as [Backend, string, string];
+
+async function medianMs(count: number, work: (index: number) => Promise<unknown>) {
+  const timesMs = [];
+  for (let index = 0; index < count; index++) {
+    const startMs = performance.now();
+    await work(index);
+    timesMs.push(performance.now() - startMs);
+  }
+  return quantile(timesMs.slice(count / 4), 0.5);
+}
+
+if (what === 'cutline') {
+  const reader = await EdgeReader.open(await readModel(SHIPPED_EDGE_MODEL), backend);
+  const frames = [...simulatedFrames(700, 10)];
+  console.log(await medianMs(800, (index) => reader.see(frames[index % frames.length].picture)));
+} else {
+  const session = await openSession(wscasNetwork(), backend, Number(threads));
+  const picture = {
+    data: Float32Array.from({ length: 3 * 360 * 360 }, (_, index) => (index % 251) / 251),
+    dims: WSCAS_SHAPE,
+  };
+  console.log(await medianMs(40, () => session.run({ picture })));
+}
+process.exit();
