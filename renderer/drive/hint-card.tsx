@@ -15,6 +15,10 @@ const BASIS_WORDS = {
   recent: 'Direction only, from the line you have kept.',
 };
 
+function cropEndWords(cropEndM: number, { settings }: Status): string {
+  return `Crop ends in about ${formatDistance(cropEndM, settings.preferences.units)}`;
+}
+
 function Sign({ lights }: { lights: number }): ReactNode {
   const arrow = lights < 0 ? 'M4 40 48 2v23h68v30H48v23z' : 'M116 40 72 2v23H4v30h68v23z';
   return (
@@ -69,9 +73,7 @@ function Guiding({ frame, hint, status }: { frame: LiveFrame; hint: Hint; status
             {measures.headingRad > 0 ? 'left' : 'right'}
           </li>
         )}
-        {cropEndM !== undefined && (
-          <li className="urgent">Crop ends in about {formatDistance(cropEndM, preferences.units)}</li>
-        )}
+        {cropEndM !== undefined && <li className="urgent">{cropEndWords(cropEndM, status)}</li>}
       </ul>
     </section>
   );
@@ -86,7 +88,7 @@ export function HintCard({ frame, status }: { frame: LiveFrame | undefined; stat
     <section className="hint" data-state={advice?.state ?? status.outage?.kind ?? 'no-signal'}>
       <div className={`verdict words${isFault ? ' fault' : ''}`} role="alert">
         <h1>{title}</h1>
-        <p>{detail}</p>
+        <p>{advice?.cropEndM === undefined ? detail : cropEndWords(advice.cropEndM, status)}</p>
       </div>
     </section>
   );

@@ -50,6 +50,10 @@ function decoderArgs(input: DecoderInput, { size, copy }: DecoderOutput): string
   const everyFrame = [
     '-fps_mode',
     'passthrough',
+    '-map_metadata',
+    '-1',
+    '-map_chapters',
+    '-1',
     '-flush_packets',
     '1',
     ...(input.firstFrameOnly ? ['-frames:v', '1'] : []),
@@ -118,13 +122,13 @@ export class Decoder implements AsyncIterable<DecodedFrame> {
   }
 
   #onLogLine(line: string): void {
-    // A file's own tags are logged too, but only before the filter starts and after it ends.
+    // A file's own tags are logged too, but only before the filter starts, as the outputs are given none of them.
     const rate = /^\[Parsed_showinfo.*config in time_base: \S+ frame_rate: (\d+)\/(\d+)/.exec(line);
     if (rate) {
       this.#started = true;
       this.framesPerS ??= Number(rate[1]) / Number(rate[2]) || undefined;
     }
-    const facts = this.#started && !/^\[info\] {3,}/.test(line) ? parseFrameLine(line) : undefined;
+    const facts = this.#started ? parseFrameLine(line) : undefined;
     if (facts) this.#arrive(this.#facts, [facts]);
   }
 

@@ -52,8 +52,10 @@ export async function inspectMedia(path: string): Promise<MediaFile> {
   }
   const demuxer = type && STILL_DEMUXERS[type.ext];
   if (demuxer) {
-    // A cut-off or corrupt picture is an error, not a half-grey frame to be judged.
-    const args = ['-xerror', '-err_detect', 'explode', '-noautorotate', '-f', demuxer, ...fileInput(path)];
+    // A cut-off picture is an error, not a half-grey frame to be judged. Only the JPEG decoder needs telling, and the
+    // TIFF decoder, if told, would refuse every tag that it does not know.
+    const strictness = type.ext === 'jpg' ? ['-err_detect', 'explode'] : [];
+    const args = ['-xerror', ...strictness, '-noautorotate', '-f', demuxer, ...fileInput(path)];
     const filters = UPRIGHT_FILTERS[await exifOrientation(path)];
     return { kind: 'still', input: { args, filters: filters && ['format=rgb24', ...filters], firstFrameOnly: true } };
   }

@@ -44,6 +44,8 @@ export type Sighting = {
   readonly mask: Plane;
   /** The same for field of either kind, as against sky, trees and the machine. */
   readonly fieldMask: Plane;
+  /** The best line that fell short of the bar. Video may confirm it, if it carries on one that did not. */
+  readonly doubtfulEdge?: Edge;
   /** How much of the visible field is standing crop. */
   readonly cropShare: number;
 } & ({ readonly edge: Edge; readonly reason?: never } | { readonly edge?: never; readonly reason: NoEdgeReason });

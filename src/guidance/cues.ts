@@ -40,8 +40,8 @@ export class CueTimer {
 
   #wanted(advice: Advice | undefined): Cue | undefined {
     if (advice && (advice.hint || EXPECTED.has(advice.state))) this.#wasGuiding = advice.hint !== undefined;
+    if (advice?.cropEndM !== undefined && advice.cropEndM < CROP_END_M) return 'crop-end';
     if (!advice?.hint) return this.#wasGuiding ? 'lost' : undefined;
-    if (advice.cropEndM !== undefined && advice.cropEndM < CROP_END_M) return 'crop-end';
     const steerM = advice.hint.measures?.steerM ?? 0;
     if (Math.abs(steerM) < OFF_LINE_M) return undefined;
     return steerM < 0 ? 'steer-left' : 'steer-right';

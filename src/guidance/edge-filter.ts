@@ -13,6 +13,9 @@ const MAX_JUMP_RAD = 6 * RAD_PER_DEG;
 /** Fast enough for any steering, and slower than the cab's bounce. */
 const RESPONSE_RAD_PER_S = 2;
 
+/** Frames that arrive in a burst were not taken that close together. */
+const MIN_FRAME_S = 0.02;
+
 /** Follows a value and its rate, so that a steady drift is smoothed without lag. */
 class Follower {
   value: number;
@@ -26,9 +29,12 @@ class Follower {
   update(measured: number, elapsedS: number): void {
     const memory = Math.exp(-RESPONSE_RAD_PER_S * elapsedS);
     const predicted = this.value + this.#ratePerS * elapsedS;
-    // The first few sightings are simply averaged, so that the very first has no lasting weight.
-    this.value = predicted + Math.max(1 - memory ** 2, 1 / ++this.#samples) * (measured - predicted);
-    if (elapsedS > 0) this.#ratePerS += ((1 - memory) ** 2 * (measured - predicted)) / elapsedS;
+    // Until the memory is full, these are the gains of a straight line fitted to every sighting so far.
+    const count = ++this.#samples;
+    const valueGain = Math.max(1 - memory ** 2, (4 * count - 2) / (count * (count + 1)));
+    const rateGain = Math.max((1 - memory) ** 2, 6 / (count * (count + 1) + 10));
+    this.value = predicted + valueGain * (measured - predicted);
+    if (elapsedS > 0) this.#ratePerS += (rateGain * (measured - predicted)) / Math.max(elapsedS, MIN_FRAME_S);
   }
 }
 

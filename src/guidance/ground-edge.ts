@@ -11,7 +11,7 @@ const MIN_LENGTH_M = 3;
 /** How well the boundary is placed in the picture, and so how its error grows with distance. */
 const POINT_ERROR_RAD = 0.004;
 /** Edges are mostly straight: a bend is believed only as far as the points demand it. */
-const USUAL_BEND_RAD_PER_M = 0.004;
+const USUAL_BEND_RAD_PER_M = 0.002;
 /** A point this many errors off the curve counts for half. */
 const OUTLIER_ERRORS = 2.5;
 

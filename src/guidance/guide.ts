@@ -19,7 +19,8 @@ const MAX_HEADING_RAD = 25 * RAD_PER_DEG;
 const SIDE_MEMORY_MS = 3000;
 /** The end of the crop explains a missing edge for this long. */
 const HEADLAND_MEMORY_MS = 20_000;
-const HEADLAND_NEAR_M = 12;
+const HEADLAND_NEAR_M = 15;
+const REASON_HOLD_MS = 400;
 const BARE_CROP_SHARE = 0.1;
 const ZERO_OVER_MS = 3000;
 const MIN_ZERO_MS = 1000;
@@ -53,6 +54,7 @@ export class Guide {
   readonly #motion = new MotionSensor();
   /** The edge followed, going back `RECENT_MS`, all on one side. */
   #history: (FollowedEdge & { atMs: number })[] = [];
+  #reason: { state: GuidanceState; atMs: number } | undefined;
   #lights = 0;
   #lastMs = 0;
   #cropEndSeenMs = -Infinity;
@@ -94,13 +96,29 @@ export class Guide {
       this.#mount.interrupt();
     }
     this.#lastMs = atMs;
-    const endM = followed && geometry && cropEndM(sighting, followed.edge, followed.cropSide, camera, cropHeightM);
-    if (followed && sighting.edge)
-      this.#cropEndSeenMs = endM !== undefined && endM < HEADLAND_NEAR_M ? atMs : -Infinity;
+    // The edge is too short to follow in the last few metres, where the distance matters most.
+    const last = this.#history.at(-1);
+    const latest = last && atMs - last.atMs < HEADLAND_MEMORY_MS ? last : undefined;
+    const endM =
+      latest &&
+      geometry &&
+      cropEndM(
+        sighting,
+        followed?.edge ?? { ...latest.edge, headingRad: 0, bendRadPerM: 0 },
+        latest.cropSide,
+        camera,
+        cropHeightM,
+      );
+    if (endM !== undefined && endM < HEADLAND_NEAR_M) this.#cropEndSeenMs = atMs;
+    else if (followed) this.#cropEndSeenMs = -Infinity;
+    if (followed) this.#reason = undefined;
 
     if (paused) return { state: 'paused' };
     if (motion === 'reversing') return { state: 'reversing' };
-    if (!followed) return { state: this.#whyNoEdge(sighting, atMs) };
+    if (!followed) {
+      const state = this.#steadyReason(sighting, atMs);
+      return { state, cropEndM: state === 'headland' ? endM : undefined };
+    }
     if (motion === 'stopped') return { state: 'stopped' };
     if (this.#mount.moved) return { state: 'camera-moved' };
     return hint ? { state: 'guiding', hint, cropEndM: endM } : { state: 'searching' };
@@ -172,6 +190,14 @@ export class Guide {
       cropSide,
       TYPICAL_GEOMETRY,
     );
+  }
+
+  /** One reason gives way to another only once it has not been seen for a while, so that the words do not flicker. */
+  #steadyReason(sighting: Sighting, atMs: number): GuidanceState {
+    const state = this.#whyNoEdge(sighting, atMs);
+    if (!this.#reason || state === this.#reason.state || atMs - this.#reason.atMs > REASON_HOLD_MS)
+      this.#reason = { state, atMs };
+    return this.#reason.state;
   }
 
   #whyNoEdge({ reason, cropShare }: Sighting, atMs: number): GuidanceState {

@@ -3,8 +3,8 @@ import { RAD_PER_DEG } from '../contract/numbers.ts';
 
 /** A large error shows in a short way; a small one must outlast a bend. */
 const CHECKS = [
-  { overM: 6, maxErrorRad: 5 * RAD_PER_DEG },
-  { overM: 25, maxErrorRad: 2.5 * RAD_PER_DEG },
+  { overM: 6, maxErrorRad: 7 * RAD_PER_DEG },
+  { overM: 25, maxErrorRad: 3.5 * RAD_PER_DEG },
 ];
 const LONGEST_M = Math.max(...CHECKS.map(({ overM }) => overM));
 const MARK_SPACING_M = 0.25;

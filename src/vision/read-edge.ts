@@ -113,7 +113,7 @@ export function readEdge(output: NetworkOutput, caution: Caution, aids?: Reading
   const reading = new Reading(output, caution.familiar, aids);
   const { veto } = reading;
   if (veto) return { ...masksAndShare(reading.grid), confidence: 0, reason: veto };
-  let confidence = 0;
+  let best: Pick<Sighting, 'confidence' | 'doubtfulEdge'> = { confidence: 0 };
   let isStrange = false;
   let { grid } = reading;
   for (const look of LOOKS) {
@@ -121,16 +121,15 @@ export function readEdge(output: NetworkOutput, caution: Caution, aids?: Reading
     if (!seen) continue;
     ({ grid, isStrange } = seen);
     if (!seen.candidate) continue;
-    const { evidence } = seen.candidate;
+    const { evidence, boundary } = seen.candidate;
     const chance = confidenceOf(evidence, caution.calibrations[look]);
-    confidence = Math.max(confidence, chance);
-    if (chance < caution.minConfidence[fieldKindOf(evidence)]) continue;
-    const { fit, cropSide, points } = seen.candidate.boundary;
-    return {
-      ...masksAndShare(grid),
-      confidence: chance,
-      edge: { line: { x0: fit.x0, x1: fit.x1, cropSide }, boundary: points },
+    const edge = {
+      line: { x0: boundary.fit.x0, x1: boundary.fit.x1, cropSide: boundary.cropSide },
+      boundary: boundary.points,
     };
+    if (chance >= caution.minConfidence[fieldKindOf(evidence)])
+      return { ...masksAndShare(grid), confidence: chance, edge };
+    if (chance > best.confidence) best = { confidence: chance, doubtfulEdge: edge };
   }
   // With no line to give, it matters whether there is truly none or the model cannot tell.
   const own = reading.grid;
@@ -138,6 +137,6 @@ export function readEdge(output: NetworkOutput, caution: Caution, aids?: Reading
   const disputed =
     Math.abs(fieldShareWhere(own, (margin) => margin > 0) - fieldShareWhere(grid, (margin) => margin > 0)) >
     MAX_DOUBTFUL_SHARE;
-  if (!isStrange && !doubtful && !disputed) return { ...masksAndShare(own), confidence, reason: 'no-edge' };
-  return { ...masksAndShare(grid), confidence, reason: 'unfamiliar-field' };
+  if (!isStrange && !doubtful && !disputed) return { ...masksAndShare(own), ...best, reason: 'no-edge' };
+  return { ...masksAndShare(grid), ...best, reason: 'unfamiliar-field' };
 }

@@ -20,8 +20,12 @@ async function medianMs(count: number, work: (index: number) => Promise<unknown>
   return quantile(timesMs.slice(count / 4), 0.5);
 }
 
-if (what === 'cutline') {
-  const reader = await EdgeReader.open(await readModel(SHIPPED_EDGE_MODEL), backend);
+if (what !== 'wscas') {
+  const model = await readModel(SHIPPED_EDGE_MODEL);
+  // With the bar out of reach, every frame takes the second look too.
+  const caution =
+    what === 'doubtful' ? { ...model.card.caution, minConfidence: { known: 1, new: 1 } } : model.card.caution;
+  const reader = await EdgeReader.open({ ...model, card: { ...model.card, caution } }, backend);
   const frames = [...simulatedFrames(700, 10)];
   console.log(await medianMs(800, (index) => reader.see(frames[index % frames.length].picture)));
 } else {
