@@ -183,7 +183,7 @@ describe('video', () => {
       '-f',
       'lavfi',
       '-i',
-      "color=s=96x64:r=25:d=1.6,format=gray,geq=lum='N*6',setpts='N*N/25/TB'",
+      "color=s=96x64:r=25:d=1.6,format=gray,geq=lum='N*6',setpts='round(N*N/25/TB)'",
       '-fps_mode',
       'passthrough',
       '-metadata',
@@ -203,8 +203,8 @@ describe('video', () => {
     expect(frames).toEqual(Array.from({ length: 40 }, (_, frame) => [40 * frame * frame, 6 * frame, 6 * frame, 96]));
   });
 
-  test('packets come out whole however the pipe cuts them', () => {
-    fc.assert(
+  test('packets come out whole however the pipe cuts them', async () => {
+    await fc.assert(
       fc.property(
         fc.array(fc.uint8Array({ minLength: 1, maxLength: 400 }), { maxLength: 5 }),
         fc.integer({ min: 1, max: 300 }),

@@ -47,8 +47,8 @@ describe('the camera model', () => {
     expect(camera.toMachine({ x: 1, y: 0.5 }, 0)?.aheadM).toBeGreaterThan(100);
   });
 
-  test('agrees with the simulator, which projects in its own way, and inverts itself', () => {
-    fc.assert(
+  test('agrees with the simulator, which projects in its own way, and inverts itself', async () => {
+    await fc.assert(
       fc.property(fc.nat(), between(-6, 6), between(0, 25), between(0, 1.2), (seed, rightM, aheadM, heightM) => {
         const rig = { ...randomRig(new Random(seed)), yawRad: 0 };
         const simulated = new CabCamera(
@@ -127,8 +127,8 @@ describe('steering', () => {
     expect(missedM(measured(-2.5, 'right'), 'right', LEVEL)).toBeCloseTo(-0.5);
   });
 
-  test('never points away from a line that is clearly off, whatever the heading', () => {
-    fc.assert(
+  test('never points away from a line that is clearly off, whatever the heading', async () => {
+    await fc.assert(
       fc.property(between(0.09, 2), fc.constantFrom(-1, 1), between(-0.4, 0.4), (sizeM, sign, headingRad) => {
         expect(Math.sign(measured(2.85 + sign * sizeM, 'left', headingRad).steerM)).toBe(sign);
       }),
@@ -185,8 +185,8 @@ describe('lengths', () => {
 
   test('just short of 90 ft is 90 ft 0 in', () => expect(formatLength(27.43, 'imperial', 'large')).toBe('90 ft 0 in'));
 
-  test('whatever is shown can be typed back', () => {
-    fc.assert(
+  test('whatever is shown can be typed back', async () => {
+    await fc.assert(
       fc.property(
         between(-30, 30),
         fc.constantFrom('metric', 'imperial'),

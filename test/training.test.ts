@@ -69,9 +69,9 @@ describe('label files', () => {
     );
   });
 
-  test('any JSON is either read or refused with a one-line reason', () => {
+  test('any JSON is either read or refused with a one-line reason', async () => {
     const frame = fc.dictionary(fc.constantFrom('image', 'mask', 'line', 'boxes'), fc.jsonValue({ maxDepth: 2 }));
-    fc.assert(
+    await fc.assert(
       fc.property(fc.oneof(fc.jsonValue(), fc.record({ frames: fc.array(frame, { maxLength: 2 }) })), (json) => {
         let outcome: unknown;
         try {

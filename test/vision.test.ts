@@ -53,8 +53,8 @@ test('a line is fitted by least squares of x on y', () => {
 });
 
 describe('the boundary', () => {
-  test('is found on either side, to a fraction of a cell', () => {
-    fc.assert(
+  test('is found on either side, to a fraction of a cell', async () => {
+    await fc.assert(
       fc.property(anyLine, (line) => {
         const found = findBoundary(gridOfLine(line));
         expect(found?.cropSide).toBe(line.cropSide);
@@ -180,8 +180,11 @@ describe('tracking', () => {
 
   test('withholds a single jump or change of side, and follows one that lasts', () => {
     expect(track(...steady, sure(0.8), sure(0.5), sure(0.5, 'right'), sure(0.8), sure(0.8)).slice(3)).toEqual([
-      ...['unsteady', 0.5],
-      ...['unsteady', 'unsteady', 0.8],
+      'unsteady',
+      0.5,
+      'unsteady',
+      'unsteady',
+      0.8,
     ]);
   });
 

@@ -8,12 +8,15 @@ import { fitCalibration, type Trial } from './calibration.ts';
 import { isMisleading } from './scores.ts';
 import { trueLine } from './truth.ts';
 
-/** Of the lines given, at most this share may be wrong: well inside the 5 % aimed at for any field. */
-const MAX_WRONG_SHARE = 0.025;
-const MIN_BAR_PERCENT = { known: 70, new: 85 };
+/** Of the lines given, and of the views with no edge. Both are well inside the 5 % aimed at for any field. */
+const MAX_MISLEADING_SHARE = 0.03;
+const MAX_FALSE_LINE_SHARE = 0.02;
+/** Widths for each height: 50° from upright. A flatter boundary has no line in labelled photographs. */
+const MAX_LABELLED_SLOPE = 1.2;
+const MIN_BAR_PERCENT = { known: 80, new: 85 };
 
 /** What each look proposed for one view. */
-export type ViewTrials = Partial<Record<Look, Trial>>;
+export type ViewTrials = Partial<Record<Look, Trial>> & { readonly shows: 'edge' | 'flat edge' | 'no edge' };
 
 export interface FoldTrials {
   readonly leftOut: readonly ViewTrials[];
@@ -34,7 +37,9 @@ export async function gatherTrials(
     if (truth === undefined) continue;
     const reading = new Reading(await runner.run(view), familiar);
     if (reading.veto) continue;
-    const proposals: ViewTrials = {};
+    const proposals: ViewTrials = {
+      shows: truth ? (Math.abs(truth.x1 - truth.x0) > MAX_LABELLED_SLOPE ? 'flat edge' : 'edge') : 'no edge',
+    };
     for (const look of LOOKS) {
       const candidate = reading.look(look)?.candidate;
       if (!candidate) continue;
@@ -51,17 +56,28 @@ export async function gatherTrials(
 
 /** The lowest bar above which few enough lines are wrong, among those proposed in one kind of field. */
 function barFor(kind: 'known' | 'new', views: readonly ViewTrials[], calibrations: Caution['calibrations']): number {
-  const proposals = views.map((view) =>
-    LOOKS.flatMap((look) => {
-      const trial = view[look];
-      return trial && fieldKindOf(trial.evidence) === kind
-        ? { right: trial.right, confidence: confidenceOf(trial.evidence, calibrations[look]) }
-        : [];
-    }),
-  );
+  const proposalsWhere = (shows: ViewTrials['shows']): { right: boolean; confidence: number }[][] =>
+    views
+      .filter((view) => view.shows === shows)
+      .map((view) =>
+        LOOKS.flatMap((look) => {
+          const trial = view[look];
+          return trial && fieldKindOf(trial.evidence) === kind
+            ? { right: trial.right, confidence: confidenceOf(trial.evidence, calibrations[look]) }
+            : [];
+        }),
+      );
+  const [onEdges, onNoEdge] = [proposalsWhere('edge'), proposalsWhere('no edge')];
   for (let percent = MIN_BAR_PERCENT[kind]; percent < 100; percent++) {
-    const given = proposals.flatMap((looks) => looks.find(({ confidence }) => confidence >= percent / 100) ?? []);
-    if (given.filter(({ right }) => !right).length <= MAX_WRONG_SHARE * given.length) return percent / 100;
+    const [lines, falseLines] = [onEdges, onNoEdge].map((proposals) =>
+      proposals.flatMap((looks) => looks.find(({ confidence }) => confidence >= percent / 100) ?? []),
+    );
+    const misleading = lines.filter(({ right }) => !right);
+    if (
+      misleading.length <= MAX_MISLEADING_SHARE * lines.length &&
+      falseLines.length <= MAX_FALSE_LINE_SHARE * onNoEdge.length
+    )
+      return percent / 100;
   }
   return 1;
 }

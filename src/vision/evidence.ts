@@ -99,7 +99,7 @@ export function confidenceOf(evidence: Evidence, { bias, weights }: Calibration)
 }
 
 /** Nearly all views of a field that was trained on are this near, and nearly none of any other. */
-const MAX_KNOWN_STRANGENESS = 0.65;
+export const MAX_KNOWN_STRANGENESS = 0.65;
 
 export function fieldKindOf({ familiarity }: Evidence): 'known' | 'new' {
   return familiarity >= -Math.log(MAX_KNOWN_STRANGENESS) ? 'known' : 'new';

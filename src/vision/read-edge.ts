@@ -4,7 +4,14 @@ import type { CropSide, NoEdgeReason, Sighting } from '../contract/sighting.ts';
 import { findBoundary, type Boundary } from './boundary.ts';
 import { classGrid, isField, maskOut, masksOf, type ClassGrid } from './class-grid.ts';
 import { contrastSides } from './contrast.ts';
-import { confidenceOf, fieldKindOf, gatherEvidence, type Calibration, type Evidence } from './evidence.ts';
+import {
+  MAX_KNOWN_STRANGENESS,
+  confidenceOf,
+  fieldKindOf,
+  gatherEvidence,
+  type Calibration,
+  type Evidence,
+} from './evidence.ts';
 import { exposureFault } from './exposure.ts';
 import { strangenessOf, type Familiar } from './familiarity.ts';
 import { sharpen } from './sharpen.ts';
@@ -15,7 +22,8 @@ const MIN_FIELD_SHARE = 0.15;
 const MAX_STRANGENESS = 3.5;
 /** The network is sure of a cell beyond these log odds, and of a field with no more than this share in doubt. */
 const SURE_MARGIN = 1;
-const MAX_DOUBTFUL_SHARE = 0.2;
+const MAX_UNSURE_SHARE = 0.2;
+const MIN_CONFIDENCE_TO_DISPUTE = 0.5;
 
 export interface NetworkOutput {
   readonly picture: Picture;
@@ -76,18 +84,17 @@ export class Reading {
   }
 
   /** A field too strange gives no candidate, however clear its line. Nothing comes of comparing a field all of one kind. */
-  look(look: Look): { grid: ClassGrid; isStrange: boolean; candidate?: Candidate } | undefined {
+  look(look: Look): { grid: ClassGrid; strangeness: number; candidate?: Candidate } | undefined {
     const contrast = look === 'compared' ? contrastSides(this.grid, this.#texture) : undefined;
     if (look === 'compared' && !contrast) return undefined;
     const grid = contrast?.grid ?? this.grid;
     const strangeness = strangenessOf(this.#texture, grid, this.#familiar);
-    const isStrange = strangeness > MAX_STRANGENESS;
-    const rough = isStrange ? undefined : findBoundary(grid, this.#followedSide);
+    const rough = strangeness > MAX_STRANGENESS ? undefined : findBoundary(grid, this.#followedSide);
     const boundary = rough && sharpen(rough, this.#picture);
     const facts = { strangeness, separation: contrast?.separation };
     return {
       grid,
-      isStrange,
+      strangeness,
       candidate: boundary && { boundary, evidence: gatherEvidence(this.grid, boundary, facts) },
     };
   }
@@ -114,29 +121,36 @@ export function readEdge(output: NetworkOutput, caution: Caution, aids?: Reading
   const { veto } = reading;
   if (veto) return { ...masksAndShare(reading.grid), confidence: 0, reason: veto };
   let best: Pick<Sighting, 'confidence' | 'doubtfulEdge'> = { confidence: 0 };
-  let isStrange = false;
-  let { grid } = reading;
+  let shown = { grid: reading.grid, strangeness: 0 };
+  let isUnsure = fieldShareWhere(reading.grid, (margin) => Math.abs(margin) < SURE_MARGIN) > MAX_UNSURE_SHARE;
   for (const look of LOOKS) {
     const seen = reading.look(look);
     if (!seen) continue;
-    ({ grid, isStrange } = seen);
-    if (!seen.candidate) continue;
-    const { evidence, boundary } = seen.candidate;
-    const chance = confidenceOf(evidence, caution.calibrations[look]);
-    const edge = {
-      line: { x0: boundary.fit.x0, x1: boundary.fit.x1, cropSide: boundary.cropSide },
-      boundary: boundary.points,
-    };
-    if (chance >= caution.minConfidence[fieldKindOf(evidence)])
-      return { ...masksAndShare(grid), confidence: chance, edge };
-    if (chance > best.confidence) best = { confidence: chance, doubtfulEdge: edge };
+    const { grid, candidate } = seen;
+    const confidence = candidate ? confidenceOf(candidate.evidence, caution.calibrations[look]) : 0;
+    if (candidate) {
+      const { fit, cropSide, points } = candidate.boundary;
+      const edge = { line: { x0: fit.x0, x1: fit.x1, cropSide }, boundary: points };
+      if (confidence >= caution.minConfidence[fieldKindOf(candidate.evidence)])
+        return { ...masksAndShare(grid), confidence, edge };
+      if (confidence > best.confidence) best = { confidence, doubtfulEdge: edge };
+    }
+    // Near and far differ in any cab view. That is no reason to overrule a network that is sure of a field it knows.
+    if (
+      look === 'direct' ||
+      isUnsure ||
+      shown.strangeness > MAX_KNOWN_STRANGENESS ||
+      confidence >= MIN_CONFIDENCE_TO_DISPUTE
+    )
+      shown = seen;
   }
   // With no line to give, it matters whether there is truly none or the model cannot tell.
-  const own = reading.grid;
-  const doubtful = fieldShareWhere(own, (margin) => Math.abs(margin) < SURE_MARGIN) > MAX_DOUBTFUL_SHARE;
-  const disputed =
-    Math.abs(fieldShareWhere(own, (margin) => margin > 0) - fieldShareWhere(grid, (margin) => margin > 0)) >
-    MAX_DOUBTFUL_SHARE;
-  if (!isStrange && !doubtful && !disputed) return { ...masksAndShare(own), ...best, reason: 'no-edge' };
-  return { ...masksAndShare(grid), ...best, reason: 'unfamiliar-field' };
+  const { cropShare, ...masks } = masksAndShare(shown.grid);
+  isUnsure ||= Math.abs(cropShare - fieldShareWhere(reading.grid, (margin) => margin > 0)) > MAX_UNSURE_SHARE;
+  return {
+    ...masks,
+    cropShare,
+    ...best,
+    reason: isUnsure || shown.strangeness > MAX_STRANGENESS ? 'unfamiliar-field' : 'no-edge',
+  };
 }
