@@ -4,7 +4,7 @@ import type { CameraModel } from './camera-model.ts';
 import { edgeRightM, towardsCrop, type GroundEdge } from './ground-edge.ts';
 
 /** Beyond this, one cell of the mask spans many metres. */
-const MAX_END_M = 20;
+const MAX_END_M = 15;
 const STEP_M = 0.25;
 /** Stubble must go on this long to be the end of the crop and not a bare patch. */
 const MIN_GAP_M = 6;

@@ -1,6 +1,6 @@
 // The edge in metres, as a gentle curve ahead of the header.
 import { Matrix, solve } from 'ml-matrix';
-import { mean } from '../contract/numbers.ts';
+import { mean, quantile } from '../contract/numbers.ts';
 import type { CropSide, Edge } from '../contract/sighting.ts';
 import type { CameraModel, MachinePoint } from './camera-model.ts';
 
@@ -12,7 +12,9 @@ const MIN_LENGTH_M = 3;
 const POINT_ERROR_RAD = 0.004;
 /** Edges are mostly straight: a bend is believed only as far as the points demand it. */
 const USUAL_BEND_RAD_PER_M = 0.002;
-/** A point this many errors off the curve counts for half. */
+/** A tighter bend than 50 m is a corner of the crop, from which nothing can be carried back to the header. */
+const MAX_BEND_RAD_PER_M = 0.02;
+/** A point this many errors off the curve has half its weight, and further off soon none. */
 const OUTLIER_ERRORS = 2.5;
 
 export interface GroundEdge {
@@ -26,15 +28,31 @@ export function edgeRightM({ rightM, headingRad, bendRadPerM }: GroundEdge, ahea
   return rightM + Math.tan(headingRad) * aheadM + (bendRadPerM * aheadM ** 2) / 2;
 }
 
+/** How far each point is from the curve, in its own errors. */
+function errorsFrom(curve: GroundEdge, points: readonly MachinePoint[], setbackM: number): number[] {
+  return points.map(({ rightM, aheadM }) => Math.abs(rightM - edgeRightM(curve, aheadM)) / (POINT_ERROR_RAD * (aheadM + setbackM)));
+}
+
+/** The straight line that most points agree on. A few near ones on a shadow, or on the crop's corner, cannot turn it. */
+function agreedLine(points: readonly MachinePoint[], setbackM: number): GroundEdge {
+  const apart = Math.ceil(points.length / 3);
+  const lines = points.slice(apart).map((near, index): GroundEdge => {
+    const slope = (points[index].rightM - near.rightM) / (points[index].aheadM - near.aheadM);
+    return { rightM: near.rightM - slope * near.aheadM, headingRad: Math.atan(slope), bendRadPerM: 0 };
+  });
+  const disagreements = lines.map((line) => quantile(errorsFrom(line, points, setbackM), 0.6));
+  return lines[Math.max(0, disagreements.indexOf(Math.min(...disagreements)))];
+}
+
 function fitCurve(points: readonly MachinePoint[], setbackM: number): GroundEdge {
-  let curve: GroundEdge | undefined;
-  for (let pass = 0; pass < 3 || !curve; pass++) {
+  let curve = agreedLine(points, setbackM);
+  for (let pass = 0; pass < 4; pass++) {
+    const errors = errorsFrom(curve, points, setbackM);
+    const outlier = OUTLIER_ERRORS * Math.max(1, quantile(errors, 0.5));
     const rows = [[0, 0, 1 / USUAL_BEND_RAD_PER_M]];
     const values = [0];
-    for (const { rightM, aheadM } of points) {
-      const errorM = POINT_ERROR_RAD * (aheadM + setbackM);
-      const errors = curve ? (rightM - edgeRightM(curve, aheadM)) / errorM : 0;
-      const weight = 1 / errorM / Math.hypot(1, errors / OUTLIER_ERRORS);
+    for (const [index, { rightM, aheadM }] of points.entries()) {
+      const weight = 1 / (POINT_ERROR_RAD * (aheadM + setbackM)) / (1 + (errors[index] / outlier) ** 2);
       rows.push([weight, weight * aheadM, (weight * aheadM ** 2) / 2]);
       values.push(weight * rightM);
     }
@@ -65,7 +83,8 @@ export function groundEdge(edge: Edge, camera: CameraModel, cropHeightM: number)
     const distancesM = points.map(({ aheadM }) => aheadM);
     if (points.length < MIN_POINTS || Math.max(...distancesM) - Math.min(...distancesM) < MIN_LENGTH_M)
       return undefined;
-    return fitCurve(points, cameraSetbackM);
+    const curve = fitCurve(points, cameraSetbackM);
+    return Math.abs(curve.bendRadPerM) <= MAX_BEND_RAD_PER_M ? curve : undefined;
   };
   const top = fitAt(cropHeightM);
   if (!top) return undefined;

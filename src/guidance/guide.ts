@@ -19,7 +19,6 @@ const MAX_HEADING_RAD = 25 * RAD_PER_DEG;
 const SIDE_MEMORY_MS = 3000;
 /** The end of the crop explains a missing edge for this long. */
 const HEADLAND_MEMORY_MS = 20_000;
-const HEADLAND_NEAR_M = 15;
 const REASON_HOLD_MS = 400;
 const BARE_CROP_SHARE = 0.1;
 const ZERO_OVER_MS = 3000;
@@ -57,6 +56,7 @@ export class Guide {
   #reason: { state: GuidanceState; atMs: number } | undefined;
   #lights = 0;
   #lastMs = 0;
+  #cropEndM: number | undefined;
   #cropEndSeenMs = -Infinity;
 
   constructor(setup: GuideSetup) {
@@ -90,27 +90,22 @@ export class Guide {
     const followed = this.#filter.update(this.#usableEdge(sighting, camera), atMs);
     const hint = followed && this.#hint(followed, atMs);
 
-    if (hint?.measures && motion === 'moving' && speedMPerS) {
-      this.#mount.advance((speedMPerS * (atMs - this.#lastMs)) / 1000, hint.measures);
+    const travelledM = speedMPerS && (speedMPerS * (atMs - this.#lastMs)) / 1000;
+    this.#lastMs = atMs;
+    if (hint?.measures && motion === 'moving' && travelledM) {
+      this.#mount.advance(travelledM, hint.measures);
     } else if (!hint || motion !== 'stopped') {
       this.#mount.interrupt();
     }
-    this.#lastMs = atMs;
-    // The edge is too short to follow in the last few metres, where the distance matters most.
-    const last = this.#history.at(-1);
-    const latest = last && atMs - last.atMs < HEADLAND_MEMORY_MS ? last : undefined;
-    const endM =
-      latest &&
-      geometry &&
-      cropEndM(
-        sighting,
-        followed?.edge ?? { ...latest.edge, headingRad: 0, bendRadPerM: 0 },
-        latest.cropSide,
-        camera,
-        cropHeightM,
-      );
-    if (endM !== undefined && endM < HEADLAND_NEAR_M) this.#cropEndSeenMs = atMs;
-    else if (followed) this.#cropEndSeenMs = -Infinity;
+    if (followed && geometry) {
+      this.#cropEndM = cropEndM(sighting, followed.edge, followed.cropSide, camera, cropHeightM);
+      this.#cropEndSeenMs = this.#cropEndM === undefined ? -Infinity : atMs;
+    } else if (this.#cropEndM !== undefined) {
+      // The edge is too short to follow in the last few metres, so they are counted down by the speed.
+      this.#cropEndM -= travelledM ?? Infinity;
+      if (this.#cropEndM < 0) this.#cropEndM = undefined;
+    }
+    const endM = this.#cropEndM;
     if (followed) this.#reason = undefined;
 
     if (paused) return { state: 'paused' };

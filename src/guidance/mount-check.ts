@@ -45,8 +45,10 @@ export class MountCheck {
     for (const { overM, maxErrorRad } of CHECKS) {
       const then = this.#marks.findLast((mark) => now.travelledM - mark.travelledM >= overM);
       if (!then || Math.abs(now.headingRad - then.headingRad) > MAX_TURN_RAD) continue;
-      const unexplainedM = now.expectedM - then.expectedM - (now.offsetM - then.offsetM);
-      const errorRad = Math.abs(unexplainedM) / (now.travelledM - then.travelledM);
+      const pointedM = now.expectedM - then.expectedM;
+      // An offset that moved while the edge pointed straight ahead is no sign of the camera.
+      const unexplainedM = Math.min(Math.abs(pointedM), Math.abs(pointedM - (now.offsetM - then.offsetM)));
+      const errorRad = unexplainedM / (now.travelledM - then.travelledM);
       if (errorRad > maxErrorRad) this.moved = true;
       else if (overM === LONGEST_M && errorRad < maxErrorRad / 2) this.moved = false;
     }
