@@ -6,10 +6,11 @@ import { SafetyNotice } from './drive/safety-notice.tsx';
 import { SetupScreen } from './setup/setup-screen.tsx';
 import { connect, useStatus } from './shared/connection.ts';
 import { Toast } from './shared/toast.tsx';
+import { TeachScreen } from './teach/teach-screen.tsx';
 
 function Console(): ReactNode {
   const status = useStatus();
-  const [screen, setScreen] = useState<'drive' | 'setup'>('drive');
+  const [screen, setScreen] = useState<'drive' | 'setup' | 'teach'>('drive');
   const theme = status?.settings.preferences.theme;
   useEffect(() => {
     if (theme) document.documentElement.dataset.theme = theme;
@@ -18,11 +19,11 @@ function Console(): ReactNode {
   if (!status) return <main className="waiting">Connecting to Cutline…</main>;
   return (
     <>
-      {screen === 'drive' ? (
-        <DriveScreen status={status} onSetup={() => setScreen('setup')} />
-      ) : (
-        <SetupScreen status={status} onDone={() => setScreen('drive')} />
+      {screen === 'drive' && (
+        <DriveScreen status={status} onSetup={() => setScreen('setup')} onTeach={() => setScreen('teach')} />
       )}
+      {screen === 'setup' && <SetupScreen status={status} onDone={() => setScreen('drive')} />}
+      {screen === 'teach' && <TeachScreen status={status} onDone={() => setScreen('drive')} />}
       {!status.settings.preferences.noticeRead && screen === 'drive' && <SafetyNotice />}
       <Toast />
     </>

@@ -2,7 +2,8 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import type { Advice } from '../src/contract/advice.ts';
 import { RAD_PER_DEG } from '../src/contract/numbers.ts';
 import { DEFAULT_SETTINGS } from '../src/contract/settings.ts';
-import { EdgeReader } from '../src/engine/edge-reader.ts';
+import { openReader } from '../src/engine/session.ts';
+import type { EdgeReader } from '../src/vision/edge-reader.ts';
 import { readModel } from '../src/engine/model-file.ts';
 import { SHIPPED_EDGE_MODEL } from '../src/engine/paths.ts';
 import { CueTimer } from '../src/guidance/cues.ts';
@@ -21,7 +22,7 @@ import { SMALL } from './support/files.ts';
 
 let reader: EdgeReader;
 beforeAll(async () => {
-  reader = await EdgeReader.open(await readModel(SHIPPED_EDGE_MODEL), 'cpu');
+  reader = await openReader(await readModel(SHIPPED_EDGE_MODEL), 'cpu');
 });
 
 interface Stretch {

@@ -3,7 +3,8 @@ import { readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeAll, describe, expect, test, vi } from 'vitest';
 import { rememberedTrials } from '../src/engine/backend-trials.ts';
-import { EdgeReader } from '../src/engine/edge-reader.ts';
+import { openReader } from '../src/engine/session.ts';
+import type { EdgeReader } from '../src/vision/edge-reader.ts';
 import { readModel, type Model } from '../src/engine/model-file.ts';
 import { CACHE_DIR, SHIPPED_EDGE_MODEL } from '../src/engine/paths.ts';
 import { Perception } from '../src/engine/perception.ts';
@@ -24,7 +25,7 @@ let reader: EdgeReader;
 const picture = shrunk(demoView(), VIEW_SIZE);
 beforeAll(async () => {
   model = await readModel(SHIPPED_EDGE_MODEL);
-  reader = await EdgeReader.open(model, 'cpu');
+  reader = await openReader(model, 'cpu');
 });
 afterEach(() => vi.unstubAllEnvs());
 

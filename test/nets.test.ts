@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { Random } from '../src/contract/random.ts';
-import { openSession, type FloatTensor } from '../src/engine/session.ts';
+import type { FloatTensor } from '../src/contract/session.ts';
+import { openSession } from '../src/engine/session.ts';
 import { edgeNetwork, type Architecture } from '../src/nets/edge-network.ts';
 import { inferenceGraph } from '../src/nets/inference-graph.ts';
 import { trainingGraph } from '../src/nets/training-graph.ts';

@@ -1,45 +1,11 @@
 // The Drive and Setup screens, in Chromium.
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import type { Browser, Page } from 'playwright-core';
-import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
-import { startConsole } from '../src/app/server.ts';
+import type { Page } from 'playwright-core';
+import { expect, onTestFinished, test } from 'vitest';
 import { listRuns } from '../src/runs/run-list.ts';
-import { TABLET, launchBrowser } from './support/browser.ts';
+import { TABLET } from './support/browser.ts';
 import { serve } from './support/cli.ts';
 import { scratchDir } from './support/files.ts';
-import { mockCamera } from './support/mock-camera.ts';
-
-let browser: Browser;
-beforeAll(async () => {
-  browser = await launchBrowser();
-});
-afterAll(() => browser.close());
-
-async function opened(url: string) {
-  const page = await browser.newPage({ viewport: TABLET });
-  const faults: string[] = [];
-  page.on('pageerror', (error) => faults.push(error.message));
-  page.on('console', (message) => message.type() === 'error' && faults.push(message.text()));
-  onTestFinished(async () => {
-    await page.close();
-    expect(faults).toEqual([]);
-  });
-  await page.goto(url);
-  const tap = (name: string | RegExp) => page.getByRole('button', { name }).first().click();
-  await tap('I understand');
-  const state = () => page.locator('.hint').getAttribute('data-state');
-  const shows = (text: string | RegExp) => page.getByText(text).first().waitFor();
-  return { page, tap, state, shows };
-}
-
-async function withCamera() {
-  const [camera, dataDir] = [mockCamera(), scratchDir()];
-  const running = await startConsole({ dataDir, source: camera.source });
-  onTestFinished(() => running.close());
-  const settings = () => JSON.parse(readFileSync(join(dataDir, 'settings.json'), 'utf8'));
-  return { camera, dataDir, settings, ...(await opened(running.url)) };
-}
+import { awkwardControls, opened, withCamera } from './support/screen.ts';
 
 async function withDemo() {
   const server = await serve(['--data-dir', scratchDir()]);
@@ -52,23 +18,6 @@ async function withDemo() {
 
 const hintParts = (page: Page) =>
   page.locator('.lightbar .lit, .verdict svg, .overlay .edge, .overlay .path, canvas').count();
-
-/** Controls that are too small for a glove, off the screen, or too narrow for their words. */
-function awkwardControls(page: Page) {
-  return page.locator('button, input').evaluateAll((controls) =>
-    controls
-      .filter((control) => {
-        const { width, height, right, bottom } = control.getBoundingClientRect();
-        return (
-          Math.min(width, height) < 63.5 ||
-          right > innerWidth ||
-          bottom > innerHeight ||
-          control.scrollWidth > control.clientWidth + 1
-        );
-      })
-      .map((control) => control.textContent || control.ariaLabel),
-  );
-}
 
 test('a first launch guides through the demonstration, marked as simulated', async () => {
   const { page, state, shows } = await withDemo();

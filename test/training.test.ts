@@ -64,9 +64,9 @@ describe('label files', () => {
   });
 
   test('a fault is named by its place', () => {
-    expect(() => parseLabels('{"frames":[{"image":"a"},{"image":"b","boxes":[{"class":"wheat"}]}]}', dir)).toThrow(
-      'frames[1].boxes[0].class: ',
-    );
+    expect(() =>
+      parseLabels(JSON.parse('{"frames":[{"image":"a"},{"image":"b","boxes":[{"class":"wheat"}]}]}'), dir),
+    ).toThrow('frames[1].boxes[0].class: ');
   });
 
   test('any JSON is either read or refused with a one-line reason', async () => {
@@ -75,7 +75,7 @@ describe('label files', () => {
       fc.property(fc.oneof(fc.jsonValue(), fc.record({ frames: fc.array(frame, { maxLength: 2 }) })), (json) => {
         let outcome: unknown;
         try {
-          outcome = parseLabels(JSON.stringify(json), dir).every(({ image }) => image === resolve(image));
+          outcome = parseLabels(json, dir).every(({ image }) => image === resolve(image));
         } catch (error) {
           outcome = error instanceof Error && error.name === 'Error' && !error.message.includes('\n');
         }

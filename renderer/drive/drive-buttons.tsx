@@ -16,10 +16,12 @@ const SIDE_LOCKS = {
 export function DriveButtons({
   status,
   onJob,
+  onLearn,
   onSetup,
 }: {
   status: Status;
   onJob: () => void;
+  onLearn: () => void;
   onSetup: () => void;
 }): ReactNode {
   const { preferences, fields, operators } = status.settings;
@@ -64,6 +66,9 @@ export function DriveButtons({
         onClick={() => tell({ name: 'setPreferences', preferences: { theme: theme === 'day' ? 'night' : 'day' } })}
       >
         {theme === 'day' ? 'Night' : 'Day'}
+      </button>
+      <button type="button" onClick={onLearn}>
+        Teach
       </button>
       <button type="button" onClick={onSetup}>
         Setup

@@ -8,6 +8,7 @@ import { DriveButtons } from './drive-buttons.tsx';
 import { FieldOverlay } from './field-overlay.tsx';
 import { HintCard } from './hint-card.tsx';
 import { JobSheet } from './job-sheet.tsx';
+import { LearnSheet, LearningBadge } from './learn-sheet.tsx';
 import { Lightbar } from './lightbar.tsx';
 import { OffsetTrace } from './offset-trace.tsx';
 import { useSoundCues } from './sounds.ts';
@@ -34,6 +35,7 @@ function Instruments({ status }: { status: Status }): ReactNode {
         )}
         {status.source.kind === 'demo' && <DemoWheel />}
         {status.source.kind === 'file' && <p className="badge">Recording, not live</p>}
+        <LearningBadge />
         <div className="warnings">
           {status.warnings.map((warning) => (
             <p key={warning} className="fault-text">
@@ -54,8 +56,17 @@ function Instruments({ status }: { status: Status }): ReactNode {
   );
 }
 
-export function DriveScreen({ status, onSetup }: { status: Status; onSetup: () => void }): ReactNode {
-  const [jobOpen, setJobOpen] = useState(false);
+export function DriveScreen({
+  status,
+  onSetup,
+  onTeach,
+}: {
+  status: Status;
+  onSetup: () => void;
+  onTeach: () => void;
+}): ReactNode {
+  const [sheet, setSheet] = useState<'job' | 'learn'>();
+  const toggle = (chosen: typeof sheet) => (): void => setSheet(sheet === chosen ? undefined : chosen);
   const { preferences } = status.settings;
   useSoundCues(preferences);
   return (
@@ -69,8 +80,9 @@ export function DriveScreen({ status, onSetup }: { status: Status; onSetup: () =
           <small>for hints in {preferences.units === 'metric' ? 'centimetres' : 'inches'}</small>
         </button>
       )}
-      <DriveButtons status={status} onJob={() => setJobOpen(!jobOpen)} onSetup={onSetup} />
-      {jobOpen && <JobSheet status={status} onClose={() => setJobOpen(false)} />}
+      <DriveButtons status={status} onJob={toggle('job')} onLearn={toggle('learn')} onSetup={onSetup} />
+      {sheet === 'job' && <JobSheet status={status} onClose={toggle('job')} />}
+      {sheet === 'learn' && <LearnSheet status={status} onClose={toggle('learn')} onTeach={onTeach} />}
     </main>
   );
 }

@@ -1,42 +1,14 @@
-import { useLayoutEffect, useRef, type ReactNode } from 'react';
+import { type ReactNode } from 'react';
 import type { Hint } from '../../src/contract/advice.ts';
-import type { Plane } from '../../src/contract/picture.ts';
 import type { Machine } from '../../src/contract/settings.ts';
-import type { Edge } from '../../src/contract/sighting.ts';
 import { CameraModel, type MachinePoint } from '../../src/guidance/camera-model.ts';
 import { edgeRightM, towardsCrop } from '../../src/guidance/ground-edge.ts';
 import { NO_TRIM, aimRightM, missedM } from '../../src/guidance/steering.ts';
-import { enlargeMask } from '../../src/vision/mask.ts';
 import type { LiveFrame } from '../shared/connection.ts';
-import { OVERLAY_SIDE, Overlay, RimmedLine, aspectOf, svgPoints } from '../shared/live-picture.tsx';
+import { Overlay, RimmedLine, aspectOf, svgPoints } from '../shared/live-picture.tsx';
+import { CropMask, EdgeTrace } from '../shared/sighting-overlay.tsx';
 
-const MASK_SIZE = { width: 320, height: 180 };
-/** Red, green, blue and opacity, as one pixel. */
-const [CROP_TINT] = new Uint32Array(Uint8Array.of(0, 190, 120, 56).buffer);
 const PATH_DISTANCES_M = [0, 2, 4, 6, 8, 10, 12];
-
-function CropMask({ mask }: { mask: Plane }): ReactNode {
-  const canvas = useRef<HTMLCanvasElement>(null);
-  useLayoutEffect(() => {
-    const { values } = enlargeMask(mask, MASK_SIZE);
-    const image = new ImageData(MASK_SIZE.width, MASK_SIZE.height);
-    const pixels = new Uint32Array(image.data.buffer);
-    for (let pixel = 0; pixel < values.length; pixel++) if (values[pixel]) pixels[pixel] = CROP_TINT;
-    canvas.current?.getContext('2d')?.putImageData(image, 0, 0);
-  }, [mask]);
-  return <canvas ref={canvas} className="mask" {...MASK_SIZE} />;
-}
-
-function EdgeTrace({ edge }: { edge: Edge }): ReactNode {
-  const points = edge.boundary.map((point, index, all) => {
-    // Evened out with its neighbours, except at the ends.
-    const [before, after] = index > 0 && index < all.length - 1 ? [all[index - 1], all[index + 1]] : [point, point];
-    const smooth = (axis: 'x' | 'y'): string =>
-      (((before[axis] + point[axis] + after[axis]) / 3) * OVERLAY_SIDE).toFixed(1);
-    return `${smooth('x')},${smooth('y')}`;
-  });
-  return <RimmedLine className="edge" points={points.join(' ')} />;
-}
 
 /** Where the header's tips will pass if the machine runs straight on, and the strip between the near tip and the edge. */
 function HeaderPath({

@@ -5,7 +5,15 @@ import { RAD_PER_DEG, clamp, rounded } from '../../src/contract/numbers.ts';
 import { LIMITS, type Geometry } from '../../src/contract/settings.ts';
 import { CameraModel } from '../../src/guidance/camera-model.ts';
 import { useLiveFrame } from '../shared/connection.ts';
-import { LivePicture, OVERLAY_SIDE, Overlay, RimmedLine, aspectOf, svgPoints } from '../shared/live-picture.tsx';
+import {
+  LivePicture,
+  OVERLAY_SIDE,
+  Overlay,
+  RimmedLine,
+  aspectOf,
+  placeOf,
+  svgPoints,
+} from '../shared/live-picture.tsx';
 import { outageWords } from '../shared/words.ts';
 import { BLOCKS, LENGTHS, type DraftProps } from './geometry-steps.tsx';
 
@@ -44,11 +52,6 @@ function GroundGrid({ draft, aspect }: { draft: Geometry; aspect: number }): Rea
       />
     </Overlay>
   );
-}
-
-function placeOf({ currentTarget, clientX, clientY }: PointerEvent): { x: number; y: number } {
-  const box = currentTarget.getBoundingClientRect();
-  return { x: (clientX - box.left) / box.width, y: (clientY - box.top) / box.height };
 }
 
 /** Moves the horizon by as much as the finger moves, so that the finger need not cover it. */

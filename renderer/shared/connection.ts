@@ -10,6 +10,7 @@ import {
   type Reply,
   type Status,
 } from '../../src/contract/messages.ts';
+import type { Teaching } from '../../src/contract/teaching.ts';
 import { Observable, useObserved } from './observable.ts';
 import { showToast } from './toast.tsx';
 
@@ -27,12 +28,14 @@ export interface LiveFrame extends FrameMessage {
 const status = new Observable<Status | undefined>(undefined);
 /** Empty whenever there is no picture of the present. */
 export const liveFrame = new Observable<LiveFrame | undefined>(undefined);
+const teaching = new Observable<Teaching | undefined>(undefined);
 const answers = new Map<number, (reply: Reply) => void>();
 let socket: WebSocket;
 let lastCommandId = 0;
 let staleTimer: ReturnType<typeof setTimeout> | undefined;
 
 export const useStatus = (): Status | undefined => useObserved(status);
+export const useTeaching = (): Teaching | undefined => useObserved(teaching);
 export const useLiveFrame = (): LiveFrame | undefined => useObserved(liveFrame);
 
 function send(message: ClientMessage): void {
@@ -68,6 +71,10 @@ export function connect(): void {
     } else if (message.type === 'status') {
       if (message.status.outage) show(undefined);
       status.set(message.status);
+    } else if (message.type === 'teaching') {
+      const [before, { news }] = [teaching.get(), message.teaching];
+      if (before && news?.number !== before.news?.number) showToast(news?.text);
+      teaching.set(message.teaching);
     } else if (message.id !== undefined) {
       answers.get(message.id)?.(message);
       answers.delete(message.id);

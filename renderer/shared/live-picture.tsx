@@ -1,4 +1,5 @@
-import { useLayoutEffect, useRef, type ReactNode } from 'react';
+import { useLayoutEffect, useRef, type CSSProperties, type PointerEvent, type ReactNode } from 'react';
+import type { Size } from '../../src/contract/picture.ts';
 import type { MachinePoint, CameraModel } from '../../src/guidance/camera-model.ts';
 import type { LiveFrame } from './connection.ts';
 
@@ -7,6 +8,17 @@ export const OVERLAY_SIDE = 1000;
 
 export function aspectOf({ picture }: LiveFrame): number {
   return picture.height / picture.width;
+}
+
+/** Where a finger is, in shares of the element that follows it. */
+export function placeOf({ currentTarget, clientX, clientY }: PointerEvent): { x: number; y: number } {
+  const box = currentTarget.getBoundingClientRect();
+  return { x: (clientX - box.left) / box.width, y: (clientY - box.top) / box.height };
+}
+
+/** As large as its stage allows. */
+export function fittedStyle({ width, height }: Size): CSSProperties {
+  return { aspectRatio: width / height, width: `min(100cqw, ${(100 * width) / height}cqh)` };
 }
 
 /** An SVG `points` list for places in the field, at one height. */
@@ -40,14 +52,8 @@ export function LivePicture({ frame, children }: { frame: LiveFrame; children: R
   const canvas = useRef<HTMLCanvasElement>(null);
   const { picture } = frame;
   useLayoutEffect(() => canvas.current?.getContext('2d', { alpha: false })?.drawImage(picture, 0, 0), [picture]);
-  const ratio = 1 / aspectOf(frame);
   return (
-    <div
-      className="picture"
-      style={{ aspectRatio: ratio, width: `min(100cqw, ${100 * ratio}cqh)` }}
-      data-frame={frame.id}
-      data-captured-at={frame.capturedAtMs}
-    >
+    <div className="picture" style={fittedStyle(picture)} data-frame={frame.id} data-captured-at={frame.capturedAtMs}>
       <canvas ref={canvas} className="video" width={picture.width} height={picture.height} />
       {children}
     </div>

@@ -16,7 +16,7 @@ export const STATE_WORDS: Record<Exclude<GuidanceState, 'guiding'>, StateWords> 
   headland: { title: 'Headland', detail: 'Hints return with the next edge.' },
   'unfamiliar-field': {
     title: 'Unfamiliar field',
-    detail: 'Cutline cannot tell crop from stubble here. Drive by eye.',
+    detail: 'Drive by eye. Tap Teach to learn this field.',
     isFault: true,
   },
   'no-field': { title: 'No field', detail: 'The camera does not see a field.' },

@@ -3,12 +3,12 @@ import { EventEmitter } from 'node:events';
 import { cameraSource } from '../capture/cameras.ts';
 import { DemoSource } from '../capture/demo-source.ts';
 import type { FrameSource } from '../capture/frame-source.ts';
-import type { BackendChoice, BackendTrial } from '../contract/backends.ts';
+import type { Backend, BackendChoice, BackendTrial } from '../contract/backends.ts';
 import { causeOf } from '../contract/errors.ts';
-import { nowMs, type Command, type FrameMessage, type Reply, type Status } from '../contract/messages.ts';
+import { nowMs, type CabCommand, type FrameMessage, type Reply, type Status } from '../contract/messages.ts';
 import type { Machine, Settings, Trims } from '../contract/settings.ts';
 import { rememberedTrials, runTrials } from '../engine/backend-trials.ts';
-import { readModel } from '../engine/model-file.ts';
+import { readModel, type Model } from '../engine/model-file.ts';
 import { SHIPPED_EDGE_MODEL } from '../engine/paths.ts';
 import { Perception } from '../engine/perception.ts';
 import type { GuideSetup } from '../guidance/guide.ts';
@@ -36,7 +36,7 @@ const DEMO_SETTINGS: Pick<Settings, 'machines' | 'fields'> = {
   fields: [{ name: 'Simulated field', crop: 'Wheat', cropHeightM: DEMO_FIELD.layout.cropHeightM }],
 };
 
-export class CabConsole extends EventEmitter<{ frame: [FrameMessage]; status: [] }> {
+export class CabConsole extends EventEmitter<{ frame: [FrameMessage]; result: [LiveResult]; status: [] }> {
   readonly #options: ConsoleOptions;
   readonly #store: SettingsStore;
   readonly #log: RunLog;
@@ -47,6 +47,8 @@ export class CabConsole extends EventEmitter<{ frame: [FrameMessage]; status: []
   /** "Zero here" before any set-up, which lasts until the source changes. */
   #looseTrims: Trims = {};
   #paused = false;
+  /** From `--model`, until the user chooses another. */
+  #modelOverride: string | undefined;
   #models: string[] = [];
   #trials: BackendTrial[] = [];
   #modelWarning: string | undefined;
@@ -57,6 +59,7 @@ export class CabConsole extends EventEmitter<{ frame: [FrameMessage]; status: []
   private constructor(options: ConsoleOptions, store: SettingsStore, source: FrameSource) {
     super();
     this.#options = options;
+    this.#modelOverride = options.model;
     this.#store = store;
     this.#source = source;
     this.#backendChoice = options.backend ?? store.current.backend;
@@ -74,7 +77,7 @@ export class CabConsole extends EventEmitter<{ frame: [FrameMessage]; status: []
       cab.#log.close();
       throw error;
     }
-    await cab.#refreshLists();
+    await cab.refreshLists();
     return cab;
   }
 
@@ -89,24 +92,45 @@ export class CabConsole extends EventEmitter<{ frame: [FrameMessage]; status: []
       paused: this.#paused,
       warnings: [logWarning, this.#modelWarning, this.#store.warning].filter((warning) => warning !== undefined),
       models: this.#models,
+      modelId: this.model.id,
       backendChoice: this.#backendChoice,
       backendTrials: this.#trials,
     };
   }
 
+  get model(): Model {
+    return this.#loop.perception.model;
+  }
+
+  get backend(): Backend {
+    return this.#loop.perception.backend;
+  }
+
   /** Changes are made one at a time. One that fails throws its reason and leaves everything as it was. */
-  async obey(command: Command): Promise<Reply> {
+  async obey(command: CabCommand): Promise<Reply> {
     if (command.name === 'previewCameras')
       return { cameras: await cameraPreviews({ key: this.#source.key, jpeg: this.#lastJpeg }) };
+    await this.#inTurn(() => this.#change(command));
+    return {};
+  }
+
+  /** A camera serves one program at a time, so guidance waits while another has it. */
+  withSourceStopped<Result>(work: () => Promise<Result>): Promise<Result> {
+    return this.#inTurn(async () => {
+      await this.#loop.stop();
+      return work().finally(() => this.#startLoop(this.#loop.perception));
+    });
+  }
+
+  #inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
     const change = this.#lastChange.then(async () => {
-      await this.#change(command);
+      const result = await work();
       this.#loop.guide.configure(this.#guideSetup);
-      await this.#refreshLists();
-      this.emit('status');
+      await this.refreshLists();
+      return result;
     });
     this.#lastChange = change.catch(() => undefined);
-    await change;
-    return {};
+    return change;
   }
 
   async close(): Promise<void> {
@@ -137,7 +161,7 @@ export class CabConsole extends EventEmitter<{ frame: [FrameMessage]; status: []
     };
   }
 
-  async #change(command: Exclude<Command, { name: 'previewCameras' }>): Promise<void> {
+  async #change(command: Exclude<CabCommand, { name: 'previewCameras' }>): Promise<void> {
     const settings = this.#settings;
     switch (command.name) {
       case 'useCamera': {
@@ -198,7 +222,8 @@ export class CabConsole extends EventEmitter<{ frame: [FrameMessage]; status: []
   }
 
   #modelPath({ fields }: Settings): string {
-    return this.#options.model ?? modelPathFor(fields[0], this.#options.dataDir);
+    const overridden = fields[0].model === this.#settings.fields[0].model ? this.#modelOverride : undefined;
+    return overridden ?? modelPathFor(fields[0].model, this.#options.dataDir);
   }
 
   /** What the command line names must work. What was stored must not lock the user out of the Setup that changes it. */
@@ -235,6 +260,7 @@ export class CabConsole extends EventEmitter<{ frame: [FrameMessage]; status: []
     if (!kept) {
       old.perception.close();
       this.#modelWarning = undefined;
+      if (modelPath !== this.#modelOverride) this.#modelOverride = undefined;
     }
     if (source.key !== old.source.key) this.#looseTrims = {};
     this.#source = source;
@@ -270,12 +296,14 @@ export class CabConsole extends EventEmitter<{ frame: [FrameMessage]; status: []
     this.#log.frame(facts, this.#guideSetup, result);
     this.#lastJpeg = jpeg;
     if (result.stale || outage) return;
+    this.emit('result', result);
     const { mask, edge, confidence } = sighting;
     this.emit('frame', { id, capturedAtMs, jpeg, mask, edge, confidence, advice, backend, framesPerS });
   }
 
-  async #refreshLists(): Promise<void> {
+  async refreshLists(): Promise<void> {
     this.#models = await listModels(this.#options.dataDir);
     this.#trials = (await rememberedTrials(this.#loop.perception.model)) ?? this.#trials;
+    this.emit('status');
   }
 }

@@ -49,7 +49,9 @@ export function withTrims(settings: Settings, machine: Machine, trims: Trims): S
 
 export function withField(settings: Settings, field: FieldRecord): Settings {
   if (settings.machines.length > 0) requireClearance(settings.machines[0].geometry, field);
-  return { ...settings, fields: withFirst(settings.fields, field) };
+  const earlier = settings.fields.find(({ name }) => sameName(name, field.name));
+  const previousModel = earlier && earlier.model !== field.model ? (earlier.model ?? null) : earlier?.previousModel;
+  return { ...settings, fields: withFirst(settings.fields, { ...field, previousModel }) };
 }
 
 export function withOperator(settings: Settings, operator: string): Settings {

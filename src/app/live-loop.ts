@@ -11,7 +11,7 @@ import { EdgeTracker } from '../vision/edge-tracker.ts';
 const RATE_WINDOW_MS = 2000;
 
 export interface LiveResult extends FrameResult {
-  readonly jpeg: Uint8Array;
+  readonly frame: DecodedFrame;
   readonly framesPerS: number;
   /** Too old to show by the time it was ready. */
   readonly stale: boolean;
@@ -118,6 +118,7 @@ export class LiveLoop {
       backend,
       ms,
       jpeg: copy,
+      frame,
       framesPerS,
       stale: freshForMs <= 0,
     });

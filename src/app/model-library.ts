@@ -1,6 +1,9 @@
+// The models in the data folder. Each is one file, which can be copied to another machine.
 import { readdir } from 'node:fs/promises';
-import { join } from 'node:path';
-import type { FieldRecord } from '../contract/settings.ts';
+import { join, parse } from 'node:path';
+import { writeFile } from 'atomically';
+import { aboutFile } from '../contract/errors.ts';
+import { readModel, type Model } from '../engine/model-file.ts';
 import { SHIPPED_EDGE_MODEL } from '../engine/paths.ts';
 
 export async function listModels(dataDir: string): Promise<string[]> {
@@ -8,6 +11,25 @@ export async function listModels(dataDir: string): Promise<string[]> {
   return names.filter((name) => /^[^.].*\.onnx$/i.test(name)).toSorted();
 }
 
-export function modelPathFor({ model }: FieldRecord, dataDir: string): string {
-  return model ? join(dataDir, 'models', model) : SHIPPED_EDGE_MODEL;
+/** Without a name, the shipped model. */
+export function modelPathFor(name: string | undefined, dataDir: string): string {
+  return name ? join(dataDir, 'models', name) : SHIPPED_EDGE_MODEL;
+}
+
+/** Gives its name in the library. No model is ever written over, and one that is there already is not added again. */
+export async function addModel(model: Model, wantedName: string, dataDir: string): Promise<string> {
+  const names = await listModels(dataDir);
+  for (const name of names)
+    if ((await readModel(modelPathFor(name, dataDir)).catch(() => undefined))?.id === model.id) return name;
+  const stem =
+    parse(wantedName)
+      .name.replaceAll(/[^\p{L}\p{N}_-]+/gu, ' ')
+      .trim()
+      .slice(0, 60) || 'Model';
+  const taken = new Set(names.map((name) => name.toLowerCase()));
+  let name = `${stem}.onnx`;
+  for (let count = 2; taken.has(name.toLowerCase()); count++) name = `${stem} ${count}.onnx`;
+  const path = modelPathFor(name, dataDir);
+  await aboutFile(path, () => writeFile(path, model.bytes));
+  return name;
 }

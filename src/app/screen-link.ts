@@ -12,13 +12,14 @@ import {
   type ServerMessage,
 } from '../contract/messages.ts';
 import type { CabConsole } from './cab-console.ts';
+import type { Teacher } from './teacher.ts';
 
 /** No finger taps this far ahead of the answers. */
 const MAX_UNANSWERED_COMMANDS = 64;
 const POLICY_VIOLATION = 1008;
 
 /** Joins one screen to the console. A screen gets a frame only once it has drawn the last, so none ever queue. */
-export function linkScreen(socket: WebSocket, cab: CabConsole): void {
+export function linkScreen(socket: WebSocket, cab: CabConsole, teacher: Teacher): void {
   let drawing = false;
   let newest: FrameMessage | undefined;
   let unanswered = 0;
@@ -29,6 +30,7 @@ export function linkScreen(socket: WebSocket, cab: CabConsole): void {
     if (status.outage) newest = undefined;
     send({ type: 'status', status });
   };
+  const sendTeaching = (): void => send({ type: 'teaching', teaching: teacher.state });
   const offer = (frame: FrameMessage | undefined): void => {
     newest = drawing ? frame : undefined;
     if (drawing || !frame || nowMs() - frame.capturedAtMs > STALE_AFTER_MS) return;
@@ -46,7 +48,12 @@ export function linkScreen(socket: WebSocket, cab: CabConsole): void {
         return;
       }
       id = message.id;
-      send({ type: 'reply', id, ...(await cab.obey(checked(commandSchema, message.command))) });
+      const command = checked(commandSchema, message.command);
+      send({
+        type: 'reply',
+        id,
+        ...(command.name === 'teach' ? await teacher.obey(command.order) : await cab.obey(command)),
+      });
     } catch (error) {
       send({ type: 'reply', id, fault: causeOf(error) });
     }
@@ -58,7 +65,12 @@ export function linkScreen(socket: WebSocket, cab: CabConsole): void {
   });
   // `ws` closes a socket that breaks the protocol or the size limit; the error needs only to be heard.
   socket.on('error', () => undefined);
-  socket.on('close', () => cab.off('frame', offer).off('status', sendStatus));
+  socket.on('close', () => {
+    cab.off('frame', offer).off('status', sendStatus);
+    teacher.off('change', sendTeaching);
+  });
   cab.on('frame', offer).on('status', sendStatus);
+  teacher.on('change', sendTeaching);
   sendStatus();
+  sendTeaching();
 }

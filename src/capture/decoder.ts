@@ -40,6 +40,12 @@ const COPY_ARGS = {
   rgb: { filter: 'format=rgb24', codec: ['-c:v', 'rawvideo', '-threads', '1'] },
 };
 
+/** The size of a frame's JPEG copy. */
+export function displaySize({ width, height }: Size): Size {
+  const kept = Math.min(MAX_DISPLAY_WIDTH, width);
+  return { width: kept, height: 2 * Math.round((height * kept) / width / 2) };
+}
+
 function decoderArgs(input: DecoderInput, { size, copy }: DecoderOutput): string[] {
   const upright = `[0:v:0]${[...(input.filters ?? []), 'showinfo=checksum=0'].join(',')}`;
   const shrink = `scale=${size.width}:${size.height}:flags=area+accurate_rnd+full_chroma_int,format=rgb24[small]`;

@@ -1,9 +1,10 @@
-// Single pictures for the camera picker, taken by node-webcam.
+// Single pictures for the camera picker and for teaching, taken by node-webcam.
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import NodeWebcam from 'node-webcam';
+import type { Size } from '../contract/picture.ts';
 import { decodeStill, inspectMedia } from './media-files.ts';
 
 const STILL_TIMEOUT_MS = 8000;
@@ -21,17 +22,17 @@ function shellWords(position: number): { device: string; location: string } {
 }
 
 /** A JPEG from a camera that is not streaming. `position` is its place in the list of cameras. */
-export async function takeStill(cameraId: string, position: number): Promise<Uint8Array | undefined> {
+export async function takeStill(
+  cameraId: string,
+  position: number,
+  size: Size = { width: 640, height: 360 },
+): Promise<Uint8Array | undefined> {
   const folder = await mkdtemp(join(tmpdir(), 'cutline-'));
   try {
     const { device, location } = shellWords(position);
     const shot = new Promise<Error | null>((settle) => {
       Object.assign(process.env, { CUTLINE_STILL_DEVICE: cameraId, CUTLINE_STILL_DIR: folder });
-      NodeWebcam.capture(
-        location,
-        { device, width: 640, height: 360, saveShots: false, callbackReturn: 'location' },
-        settle,
-      );
+      NodeWebcam.capture(location, { device, ...size, saveShots: false, callbackReturn: 'location' }, settle);
     });
     const fault = await Promise.race([shot, sleep(STILL_TIMEOUT_MS, new Error('timed out'), { ref: false })]);
     if (fault && 'code' in fault && fault.code === 127) {

@@ -58,6 +58,7 @@ function buildProgram(args: readonly string[]): Command {
     new Option('--method <name>', 'teach: adapt the shipped model; general: its own recipe, one label file a field')
       .choices(['teach', 'general'])
       .default('teach'),
+    new Option('--base <file>', 'the model to teach, in place of the shipped one'),
     new Option('--credit <text>', "the data's source and terms, for the model's card"),
     ...trainingOptions(),
   ]).action(async (labels, options) => (await import('./train.ts')).train(labels, options));

@@ -46,7 +46,7 @@ async function requireWritable(path: string): Promise<void> {
 
 export async function train(
   paths: readonly string[],
-  options: TrainingOptions & { out: string; method: 'teach' | 'general'; credit?: string },
+  options: TrainingOptions & { out: string; method: 'teach' | 'general'; credit?: string; base?: string },
 ): Promise<void> {
   const sets = await readLabelSets(paths);
   await aboutFile(options.out, () => requireWritable(options.out));
@@ -55,7 +55,7 @@ export async function train(
   const model =
     options.method === 'general'
       ? await trainGeneral(sets, recipe, credits)
-      : await teach(await shippedModel(), sets, recipe, credits);
+      : await teach(await readModel(options.base ?? SHIPPED_EDGE_MODEL), sets, recipe, credits);
   await aboutFile(options.out, () => writeFile(options.out, model.bytes));
   if (Object.keys(model.card.scores).length > 0)
     await printLine(scoreTable(model.card.scores as Record<string, Scores>));

@@ -11,6 +11,7 @@ import {
   settingsSchema,
 } from './settings.ts';
 import { CROP_SIDES } from './sighting.ts';
+import { teachCommandSchema, teachingSchema } from './teaching.ts';
 
 /** A frame older than this is no picture of the present: its overlay and hints must go. */
 export const STALE_AFTER_MS = 500;
@@ -56,6 +57,8 @@ const statusSchema = z.object({
   warnings: z.array(z.string()),
   /** The files in the data folder's `models`. */
   models: z.array(z.string()),
+  /** Of the model in use. */
+  modelId: z.string(),
   backendChoice: z.enum(BACKEND_CHOICES),
   backendTrials: z.array(backendTrialSchema),
 });
@@ -67,6 +70,7 @@ export type CameraPreview = z.infer<typeof cameraPreviewSchema>;
 export const serverMessageSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('frame'), frame: frameSchema }),
   z.object({ type: z.literal('status'), status: statusSchema }),
+  z.object({ type: z.literal('teaching'), teaching: teachingSchema }),
   z.object({
     type: z.literal('reply'),
     id: z.int().optional(),
@@ -77,7 +81,7 @@ export const serverMessageSchema = z.discriminatedUnion('type', [
 export type ServerMessage = z.infer<typeof serverMessageSchema>;
 export type Reply = Omit<Extract<ServerMessage, { type: 'reply' }>, 'type' | 'id'>;
 
-export const commandSchema = z.discriminatedUnion('name', [
+const cabCommandSchema = z.discriminatedUnion('name', [
   z.object({ name: z.literal('previewCameras') }),
   z.object({ name: z.literal('useCamera'), camera: cameraSchema }),
   z.object({ name: z.literal('useDemo') }),
@@ -93,6 +97,12 @@ export const commandSchema = z.discriminatedUnion('name', [
   z.object({ name: z.literal('pause'), paused: z.boolean() }),
   z.object({ name: z.literal('flag') }),
   z.object({ name: z.literal('steerDemo'), direction: z.literal([-1, 0, 1]) }),
+]);
+export type CabCommand = z.infer<typeof cabCommandSchema>;
+
+export const commandSchema = z.discriminatedUnion('name', [
+  cabCommandSchema,
+  z.object({ name: z.literal('teach'), order: teachCommandSchema }),
 ]);
 export type Command = z.infer<typeof commandSchema>;
 

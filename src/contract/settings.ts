@@ -88,6 +88,8 @@ export const fieldSchema = z.object({
     .string()
     .regex(/^[^\\/]+$/)
     .optional(),
+  /** The one before, to roll back to; `null` for the shipped one. */
+  previousModel: z.string().nullable().optional(),
 });
 export type FieldRecord = z.infer<typeof fieldSchema>;
 

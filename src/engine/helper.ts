@@ -4,7 +4,8 @@ import { causeOf } from '../contract/errors.ts';
 import type { Picture } from '../contract/picture.ts';
 import type { Sighting } from '../contract/sighting.ts';
 import type { ReadingAids } from '../vision/read-edge.ts';
-import { EdgeReader } from './edge-reader.ts';
+import { openReader } from './session.ts';
+import type { EdgeReader } from '../vision/edge-reader.ts';
 import type { Model } from './model-file.ts';
 
 export interface HelperCalls {
@@ -20,7 +21,7 @@ let reader: EdgeReader;
 
 const calls: HelperCalls = {
   async open({ model, backend }) {
-    reader = await EdgeReader.open(model, backend);
+    reader = await openReader(model, backend);
     return { msPerFrame: await reader.msPerFrame() };
   },
   async see({ picture, aids }) {

@@ -6,44 +6,11 @@ import { ModelProtoSchema, type ModelProto } from 'onnx-buf';
 import { z } from 'zod';
 import { checked } from '../contract/checked.ts';
 import { aboutFile } from '../contract/errors.ts';
-import { CLASS_NAMES } from '../contract/picture.ts';
 import type { Weights } from '../nets/weights.ts';
-import { EVIDENCE_NAMES } from '../vision/evidence.ts';
-import { LOOKS } from '../vision/read-edge.ts';
-import { APPEARANCE_PLANES, CELL_PX } from '../vision/texture.ts';
+import { CARD_FORMAT, cardSchema, type ModelCard } from '../vision/model-card.ts';
 
 export const CARD_KEY = 'cutline.card';
-export const CARD_FORMAT = 1;
-const MAX_MODEL_BYTES = 200_000_000;
-
-const sidePx = z
-  .int()
-  .min(32)
-  .max(2048)
-  .multipleOf(4 * CELL_PX);
-const appearance = z.array(z.number()).length(APPEARANCE_PLANES.length).readonly();
-const cardSchema = z.object({
-  format: z.literal(CARD_FORMAT),
-  mode: z.literal('edge'),
-  method: z.string(),
-  input: z.object({ width: sidePx, height: sidePx, features: z.literal('texture-1') }),
-  classes: z.array(z.enum(CLASS_NAMES)),
-  seed: z.number(),
-  /** What it was trained on, and under what terms. */
-  data: z.array(z.string()),
-  /** By what was scored, then by score; `null` where there was nothing to score. */
-  scores: z.record(z.string(), z.record(z.string(), z.number().nullable())),
-  caution: z.object({
-    calibrations: z.record(
-      z.enum(LOOKS),
-      z.object({ bias: z.number(), weights: z.record(z.enum(EVIDENCE_NAMES), z.number()) }),
-    ),
-    minConfidence: z.record(z.enum(['known', 'new']), z.number().min(0).max(1)),
-    familiar: z.object({ uncut: z.array(appearance).readonly(), harvested: z.array(appearance).readonly() }),
-  }),
-  knownAnswer: z.array(z.number()).min(1),
-});
-export type ModelCard = z.infer<typeof cardSchema>;
+export const MAX_MODEL_BYTES = 200_000_000;
 
 export interface Model {
   readonly path: string;

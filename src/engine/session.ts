@@ -1,15 +1,11 @@
 import type { InferenceSession } from 'onnxruntime-web';
 import type { Backend } from '../contract/backends.ts';
+import { sessionOn, type Session } from '../contract/session.ts';
+import { EdgeReader } from '../vision/edge-reader.ts';
+import type { Model } from './model-file.ts';
 
-export interface FloatTensor {
-  readonly data: Float32Array;
-  readonly dims: readonly number[];
-}
-
-export interface Session {
-  run(inputs: Record<string, FloatTensor>): Promise<Record<string, FloatTensor>>;
-  release(): Promise<void>;
-}
+/** An edge network gains nothing from a second thread, which would spin on the core that decodes the video. */
+export const READING_THREADS = 1;
 
 /** onnxruntime-web cannot reach WebGPU outside a browser page, so its optional native sibling serves that too. */
 async function loadRuntime(backend: Backend): Promise<typeof import('onnxruntime-web')> {
@@ -32,13 +28,13 @@ export async function openSession(model: Uint8Array, backend: Backend, threads: 
     // Electron's allocator refuses the arena's large aligned blocks.
     enableCpuMemArena: backend === 'cpu' && !process.versions.electron,
   };
-  const session = await runtime.InferenceSession.create(model, options);
-  return {
-    async run(inputs) {
-      const feeds = Object.entries(inputs).map(([name, { data, dims }]) => [name, new runtime.Tensor(data, dims)]);
-      const outputs = Object.entries(await session.run(Object.fromEntries(feeds)));
-      return Object.fromEntries(outputs.map(([name, { data, dims }]) => [name, { data: data as Float32Array, dims }]));
-    },
-    release: () => session.release(),
-  };
+  return sessionOn(runtime, model, options);
+}
+
+/** Fails unless the back end gives the model's known answer. */
+export async function openReader(
+  { bytes, card }: Pick<Model, 'bytes' | 'card'>,
+  backend: Backend,
+): Promise<EdgeReader> {
+  return EdgeReader.checked(await openSession(bytes, backend, READING_THREADS), card);
 }

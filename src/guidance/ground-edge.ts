@@ -30,7 +30,9 @@ export function edgeRightM({ rightM, headingRad, bendRadPerM }: GroundEdge, ahea
 
 /** How far each point is from the curve, in its own errors. */
 function errorsFrom(curve: GroundEdge, points: readonly MachinePoint[], setbackM: number): number[] {
-  return points.map(({ rightM, aheadM }) => Math.abs(rightM - edgeRightM(curve, aheadM)) / (POINT_ERROR_RAD * (aheadM + setbackM)));
+  return points.map(
+    ({ rightM, aheadM }) => Math.abs(rightM - edgeRightM(curve, aheadM)) / (POINT_ERROR_RAD * (aheadM + setbackM)),
+  );
 }
 
 /** The straight line that most points agree on. A few near ones on a shadow, or on the crop's corner, cannot turn it. */

@@ -45,6 +45,15 @@ const MIGRATIONS = [
      detail TEXT NOT NULL
    ) STRICT;
    CREATE INDEX events_by_run ON events (run, time_ms);`,
+  `CREATE TABLE moments (
+     key INTEGER PRIMARY KEY,
+     run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+     time_ms REAL NOT NULL,
+     kind TEXT NOT NULL,
+     confidence REAL NOT NULL,
+     jpeg BLOB NOT NULL
+   ) STRICT;
+   CREATE INDEX moments_by_kind ON moments (kind, key);`,
 ];
 
 /** Writes happen on the thread that guides, so a lock held by another program is not waited for long. */

@@ -35,3 +35,24 @@ export function listRuns(dataDir: string): RunSummary[] {
     database.close();
   }
 }
+
+export interface Moment {
+  /** Since 1970. */
+  readonly timeMs: number;
+  readonly kind: 'flagged' | 'doubtful' | 'ordinary';
+  readonly jpeg: Uint8Array;
+}
+
+/** The pictures kept from a field's runs: flagged ones, then doubtful ones, then the rest, each newest first. */
+export function* momentsOf(dataDir: string, field: string, simulated: boolean): Generator<Moment> {
+  const database = openDatabase(dataDir);
+  try {
+    const ofKind = database.prepare<[string, string, number], Moment>(
+      `SELECT 1000 * unixepoch(started_at, 'subsec') + time_ms AS timeMs, kind, jpeg FROM moments JOIN runs ON runs.key = run
+       WHERE kind = ? AND field = ? AND simulated = ? ORDER BY moments.key DESC`,
+    );
+    for (const kind of ['flagged', 'doubtful', 'ordinary']) yield* ofKind.iterate(kind, field, Number(simulated));
+  } finally {
+    database.close();
+  }
+}

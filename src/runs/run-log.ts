@@ -11,6 +11,10 @@ const COMMIT_EVERY_MS = 1000;
 /** Five minutes' frames are kept while the disk refuses them. */
 const MAX_WAITING_WRITES = 9000;
 
+/** Pictures are kept to teach from: every flagged one, and the newest of those taken at these intervals. */
+const MOMENT_EVERY_MS = { doubtful: 15_000, ordinary: 60_000 };
+const MAX_MOMENTS_OF_A_KIND = 300;
+
 export interface RunFacts {
   readonly source: string;
   readonly simulated: boolean;
@@ -29,13 +33,14 @@ export interface FrameResult {
   readonly advice: Advice;
   readonly backend: Backend;
   readonly ms: number;
+  readonly jpeg: Uint8Array;
 }
 
 export type EventKind = 'flag' | 'outage' | 'setup';
 
 interface Write {
   readonly statement: keyof typeof SQL;
-  readonly values: readonly (string | number | null | undefined)[];
+  readonly values: readonly (string | number | Uint8Array | null | undefined)[];
 }
 
 const RUN_KEY = '(SELECT key FROM runs WHERE id = ?)';
@@ -44,6 +49,9 @@ const SQL = {
         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
   frame: `INSERT INTO frames VALUES (${RUN_KEY}, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
   event: `INSERT INTO events VALUES (${RUN_KEY}, ?, ?, ?)`,
+  moment: `INSERT INTO moments (run, time_ms, kind, confidence, jpeg) VALUES (${RUN_KEY}, ?, ?, ?, ?)`,
+  dropOldMoments: `DELETE FROM moments WHERE key IN
+    (SELECT key FROM moments WHERE kind = ? ORDER BY key DESC LIMIT -1 OFFSET ${MAX_MOMENTS_OF_A_KIND})`,
   totals: 'UPDATE runs SET duration_ms = ?, frames = ?, dropped_frames = ? WHERE id = ?',
 };
 
@@ -53,6 +61,8 @@ interface Run {
   readonly startMs: number;
   readonly firstFrameId: number;
   frames: number;
+  readonly momentAtMs: { doubtful?: number; ordinary?: number };
+  latest?: FrameResult;
   totals?: Write;
 }
 
@@ -78,7 +88,8 @@ export class RunLog {
   }
 
   /** A new run starts whenever the facts change. `setup` is logged as an event whenever it does. */
-  frame(facts: RunFacts, setup: object, { id, capturedAtMs, sighting, advice, backend, ms }: FrameResult): void {
+  frame(facts: RunFacts, setup: object, result: FrameResult): void {
+    const { id, capturedAtMs, sighting, advice, backend, ms } = result;
     if (this.#waiting.length >= MAX_WAITING_WRITES) return;
     const run = this.#runFor(facts, id, capturedAtMs);
     const setupJson = JSON.stringify(setup);
@@ -94,6 +105,13 @@ export class RunLog {
       statement: 'frame',
       values: [run.id, frame, timeMs, advice.state, ...seen, ...advised, backend, ms],
     });
+    const kind = advice.state === 'unfamiliar-field' ? 'doubtful' : 'ordinary';
+    if (capturedAtMs - (run.momentAtMs[kind] ?? -Infinity) >= MOMENT_EVERY_MS[kind] && !this.fault) {
+      run.momentAtMs[kind] = capturedAtMs;
+      this.#keepMoment(run, kind, result);
+      this.#waiting.push({ statement: 'dropOldMoments', values: [kind] });
+    }
+    run.latest = result;
     run.frames++;
     run.totals = { statement: 'totals', values: [timeMs, run.frames, frame + 1 - run.frames, run.id] };
   }
@@ -105,6 +123,7 @@ export class RunLog {
       statement: 'event',
       values: [this.#run.id, atMs - this.#run.startMs, kind, JSON.stringify(detail)],
     });
+    if (kind === 'flag' && this.#run.latest) this.#keepMoment(this.#run, 'flagged', this.#run.latest);
     return true;
   }
 
@@ -112,6 +131,13 @@ export class RunLog {
     clearInterval(this.#timer);
     this.#commit();
     this.#open?.database.close();
+  }
+
+  #keepMoment(run: Run, kind: string, { capturedAtMs, sighting, jpeg }: FrameResult): void {
+    this.#waiting.push({
+      statement: 'moment',
+      values: [run.id, capturedAtMs - run.startMs, kind, sighting.confidence, jpeg],
+    });
   }
 
   #runFor(facts: RunFacts, frameId: number, atMs: number): Run {
@@ -125,7 +151,7 @@ export class RunLog {
       values: [id, new Date().toISOString(), source, Number(simulated), modelId, machine, operator, field, crop],
     });
     this.#setupJson = '';
-    return (this.#run = { id, factsJson, startMs: atMs, firstFrameId: frameId, frames: 0 });
+    return (this.#run = { id, factsJson, startMs: atMs, firstFrameId: frameId, frames: 0, momentAtMs: {} });
   }
 
   #commit(): void {

@@ -1,6 +1,6 @@
 // Learns how far a line can be trusted, from the lines that models proposed in fields that they had never seen.
 import type { LabelledPicture } from '../contract/picture.ts';
-import type { EdgeNetworkRunner } from '../engine/edge-reader.ts';
+import type { EdgeNetworkRunner } from '../vision/edge-reader.ts';
 import { confidenceOf, fieldKindOf, type Calibration } from '../vision/evidence.ts';
 import type { Familiar } from '../vision/familiarity.ts';
 import { LOOKS, Reading, type Caution, type Look } from '../vision/read-edge.ts';

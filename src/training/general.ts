@@ -22,7 +22,7 @@ const TYPICAL_VIEWS_PER_PHOTO = 8;
 /** The simulator's boundaries are exact, and worth learning closely. A person's are a few pixels off. */
 export const EXACT_BOUNDARY_WEIGHT = 4;
 
-export type Progress = (stage: string, done: number, total: number) => void;
+export type Progress = (stage: string, done: number, total: number, loss?: number) => void;
 
 export interface Recipe extends Compute {
   readonly seed: number;
@@ -77,7 +77,7 @@ export function trainEdgeNetwork(
     architecture: edgeNetwork,
     inputShape: inputShape(plan.batch),
     fill: (slot, input, targets) => writeExample(exampleFor(slot), plan.random.chance(0.5), input, targets),
-    onStep: (step) => recipe.onProgress(plan.stage, step, steps),
+    onStep: (step, loss) => recipe.onProgress(plan.stage, step, steps, loss),
   });
 }
 

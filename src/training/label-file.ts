@@ -5,34 +5,23 @@ import { listMedia } from '../capture/media-files.ts';
 import { checked } from '../contract/checked.ts';
 import { aboutFile, causeOf } from '../contract/errors.ts';
 import { CLASS_NAMES } from '../contract/picture.ts';
-import { CROP_SIDES } from '../contract/sighting.ts';
+import { marksSchema, type ClassName } from '../contract/marks.ts';
 
-const MAX_LABEL_FILE_BYTES = 50_000_000;
+export const MAX_LABEL_FILE_BYTES = 50_000_000;
 
-const anyCase = z.string().trim().toLowerCase();
-const boxSchema = z.object({
-  class: anyCase.pipe(z.enum(CLASS_NAMES)),
-  x: z.number(),
-  y: z.number(),
-  width: z.number().positive(),
-  height: z.number().positive(),
-});
-const frameSchema = z.object({
+const frameSchema = marksSchema.extend({
   image: z.string().min(1),
   mask: z.string().min(1).optional(),
-  line: z
-    .object({ x0: z.number(), x1: z.number(), cropSide: anyCase.pipe(z.enum(CROP_SIDES)) })
-    .nullable()
-    .optional(),
-  boxes: z.array(boxSchema).optional(),
+  /** Frames of one clip that are close in time are never put on both sides of a check. */
+  clip: z.string().optional(),
+  timeMs: z.number().optional(),
 });
 const labelFileSchema = z.object({ frames: z.array(frameSchema).min(1, 'there are no frames') });
 
-export type Box = z.infer<typeof boxSchema>;
 /** Coordinates are the image's pixels, and paths are absolute. */
 export type FrameLabels = z.infer<typeof frameSchema> & {
   /** The class of a cut-out, which shows nothing else. */
-  readonly wholly?: Box['class'];
+  readonly wholly?: ClassName;
 };
 
 export interface LabelSet {
@@ -40,16 +29,23 @@ export interface LabelSet {
   readonly frames: readonly FrameLabels[];
 }
 
-export function parseLabels(text: string, folder: string): FrameLabels[] {
-  let json: unknown;
+export function parseJson(bytes: Uint8Array): unknown {
   try {
-    json = JSON.parse(text);
+    return JSON.parse(new TextDecoder().decode(bytes));
   } catch (error) {
     throw new Error(`not valid JSON (${causeOf(error)})`, { cause: error });
   }
+}
+
+/** With its paths as they are written. */
+export function parseFrames(json: unknown): z.infer<typeof frameSchema>[] {
+  return checked(labelFileSchema, json).frames;
+}
+
+export function parseLabels(json: unknown, folder: string): FrameLabels[] {
   // A file written on Windows must work everywhere.
   const located = (path: string): string => resolve(folder, path.replaceAll('\\', '/'));
-  return checked(labelFileSchema, json).frames.map((frame) => ({
+  return parseFrames(json).map((frame) => ({
     ...frame,
     image: located(frame.image),
     mask: frame.mask && located(frame.mask),
@@ -73,6 +69,6 @@ export function readLabelSet(path: string): Promise<LabelSet> {
     const facts = await stat(path);
     if (facts.isDirectory()) return { path, frames: await readCutOuts(path) };
     if (facts.size > MAX_LABEL_FILE_BYTES) throw new Error(`larger than the limit of ${MAX_LABEL_FILE_BYTES / 1e6} MB`);
-    return { path, frames: parseLabels(new TextDecoder().decode(await readFile(path)), dirname(path)) };
+    return { path, frames: parseLabels(parseJson(await readFile(path)), dirname(path)) };
   });
 }

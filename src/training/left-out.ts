@@ -2,7 +2,7 @@
 // mistakes there how far a line can be trusted.
 import type { LabelledPicture } from '../contract/picture.ts';
 import { Random } from '../contract/random.ts';
-import type { EdgeNetworkRunner } from '../engine/edge-reader.ts';
+import type { EdgeNetworkRunner } from '../vision/edge-reader.ts';
 import { readEdge, type Caution } from '../vision/read-edge.ts';
 import { cautionFrom, gatherTrials, type FoldTrials, type ViewTrials } from './caution.ts';
 import { scoreFrames, type Seer, type TestFrame } from './evaluation.ts';

@@ -1,8 +1,10 @@
 import type { Backend } from '../contract/backends.ts';
 import { rounded } from '../contract/numbers.ts';
 import { CLASS_NAMES } from '../contract/picture.ts';
-import { EdgeNetworkRunner } from '../engine/edge-reader.ts';
-import { CARD_FORMAT, CARD_KEY, parseModel, type Model, type ModelCard } from '../engine/model-file.ts';
+import { EdgeNetworkRunner } from '../vision/edge-reader.ts';
+import { CARD_KEY, parseModel, type Model } from '../engine/model-file.ts';
+import { READING_THREADS, openSession } from '../engine/session.ts';
+import { CARD_FORMAT, type ModelCard } from '../vision/model-card.ts';
 import { edgeNetwork } from '../nets/edge-network.ts';
 import { inferenceGraph } from '../nets/inference-graph.ts';
 import type { Weights } from '../nets/weights.ts';
@@ -11,8 +13,9 @@ import { VIEW_SIZE, inputShape } from './examples.ts';
 export type CardFacts = Pick<ModelCard, 'method' | 'seed' | 'data' | 'scores' | 'caution'>;
 
 /** From folded weights. */
-export function openRunner(weights: Weights, backend: Backend): Promise<EdgeNetworkRunner> {
-  return EdgeNetworkRunner.open(inferenceGraph(edgeNetwork, inputShape(1), weights).encode(), VIEW_SIZE, backend);
+export async function openRunner(weights: Weights, backend: Backend): Promise<EdgeNetworkRunner> {
+  const bytes = inferenceGraph(edgeNetwork, inputShape(1), weights).encode();
+  return new EdgeNetworkRunner(await openSession(bytes, backend, READING_THREADS), VIEW_SIZE);
 }
 
 export async function exportModel(weights: Weights, facts: CardFacts, backend: Backend): Promise<Model> {

@@ -51,7 +51,7 @@ export function* photoViews(
   variety: Variety,
   random: Random,
 ): Generator<LabelledPicture, never> {
-  const solids = photos.map(solidRegions);
+  const solids = photos.map((photo) => (variety.solidChance > 0 ? solidRegions(photo) : []));
   for (let index = 0; ; index = (index + 1) % photos.length) {
     const framing: Framing =
       solids[index].length > 0 && random.chance(variety.solidChance)

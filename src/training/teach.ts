@@ -9,8 +9,9 @@ import {
   type Plane,
   type Size,
 } from '../contract/picture.ts';
+import { isMarked } from '../contract/marks.ts';
 import { Random } from '../contract/random.ts';
-import type { EdgeNetworkRunner } from '../engine/edge-reader.ts';
+import type { EdgeNetworkRunner } from '../vision/edge-reader.ts';
 import { weightsOf, type Model } from '../engine/model-file.ts';
 import type { Weights } from '../nets/weights.ts';
 import { classGrid, masksOf } from '../vision/class-grid.ts';
@@ -23,7 +24,7 @@ import { familiarFrom } from './familiarity.ts';
 import { nameOf, readAll } from './general-model.ts';
 import { takeExamples, trainEdgeNetwork, type Recipe } from './general.ts';
 import type { LabelSet } from './label-file.ts';
-import { readLabelledFrame } from './labelled-frames.ts';
+import { readLabelledFrame, type TrainingFrame } from './labelled-frames.ts';
 import { exportModel, openRunner } from './model-export.ts';
 import { PHOTO_SIZE, photoViews, type Variety } from './photo-views.ts';
 import { simulatedViews } from './simulated-views.ts';
@@ -33,11 +34,20 @@ const MAX_FRAMES = 300;
 /** A cut-out says nothing of its scale. It is taken to be about a quarter of a frame across, as boxes are. */
 const CUT_OUT_SIZE: Size = { width: 80, height: 80 };
 const BATCH = 8;
+const COLLAGE_SHARE = 0.35;
 const SIMULATED_EXAMPLES = 100;
 const ROUNDS = [
-  { stage: 'Learning the labels', examples: 600, steps: 300, peakLearningRate: 4e-4 },
-  { stage: 'Learning the edges', examples: 1500, steps: 800, peakLearningRate: 4e-4 },
+  { name: 'the labels', examples: 600, steps: 300, peakLearningRate: 4e-4 },
+  { name: 'the edges', examples: 1500, steps: 800, peakLearningRate: 4e-4 },
 ];
+/** The share of the whole time at which each stage starts and ends. */
+export const TEACHING_STAGES: Partial<Record<string, readonly [number, number]>> = {
+  Simulating: [0, 0.05],
+  'Varying the labels': [0.05, 0.13],
+  'Learning the labels': [0.13, 0.31],
+  'Varying the edges': [0.31, 0.5],
+  'Learning the edges': [0.5, 0.97],
+};
 const VARIETY: Variety = {
   span: [0.5, 1.25],
   turnDeg: 30,
@@ -49,31 +59,43 @@ const VARIETY: Variety = {
 /** The model's guess at a frame is learnt from only if it agrees with this share of the frame's labels. */
 const MIN_AGREEMENT = 0.9;
 
-function* collageViews(sources: readonly PatchSource[], random: Random): Generator<LabelledPicture, never> {
-  for (;;) yield photoViews([collage(sources, random)], { ...VARIETY, solidChance: 0 }, random).next().value;
+/** Views of the frames, and one time in three a collage. Cut-outs have no frames, and give collages alone. */
+function* lessonViews(
+  frames: readonly LabelledPicture[],
+  sources: readonly PatchSource[],
+  random: Random,
+): Generator<LabelledPicture, never> {
+  const ofFrames = photoViews(frames, VARIETY, random);
+  for (;;) {
+    const isCollage = frames.length === 0 || random.chance(COLLAGE_SHARE);
+    yield (isCollage ? photoViews([collage(sources, random)], { ...VARIETY, solidChance: 0 }, random) : ofFrames).next()
+      .value;
+  }
 }
 
 /** Fills in what a frame's labels leave open with the model's own reading, which shows it the field's real edges. */
-async function completed(photo: LabelledPicture, runner: EdgeNetworkRunner): Promise<LabelledPicture> {
+async function completed(photo: TrainingFrame, runner: EdgeNetworkRunner): Promise<TrainingFrame> {
   if (!photo.classes.includes(UNLABELLED)) return photo;
   const { scores, size } = await runner.run(shrunk(photo, VIEW_SIZE));
   const { mask, fieldMask } = masksOf(classGrid(scores, size));
   const [crop, field] = [mask, fieldMask].map((plane: Plane) => enlargeMask(plane, photo).values);
+  const count = (values: Uint8Array): number => values.reduce((total, value) => total + value, 0);
+  const sole = count(crop) > count(field) / 2 ? UNCUT : HARVESTED;
   let labelled = 0;
   let agreed = 0;
   const classes = photo.classes.map((kind, pixel) => {
-    const guess = crop[pixel] ? UNCUT : field[pixel] ? HARVESTED : BACKGROUND;
+    const guess = !field[pixel] ? BACKGROUND : photo.noEdge ? sole : crop[pixel] ? UNCUT : HARVESTED;
     if (kind === UNLABELLED) return guess;
     labelled++;
     if (kind === guess) agreed++;
     return kind;
   });
-  return labelled > 0 && agreed >= MIN_AGREEMENT * labelled ? { ...photo, classes } : photo;
+  return agreed >= MIN_AGREEMENT * labelled ? { ...photo, classes } : photo;
 }
 
 export async function teachWeights(
   start: Weights,
-  photos: readonly LabelledPicture[],
+  photos: readonly TrainingFrame[],
   recipe: Recipe,
 ): Promise<{ weights: Weights; familiar: Familiar }> {
   const random = new Random(recipe.seed);
@@ -98,15 +120,17 @@ export async function teachWeights(
       await runner.release();
       frames = whole;
     }
-    const count = round.examples;
-    const frameCount = frames.length > 0 ? Math.floor(count * 0.65) : 0;
-    taught = [
-      ...takeExamples(photoViews(frames, VARIETY, random), frameCount, 'Varying the frames', recipe),
-      ...takeExamples(collageViews(sources, random), count - frameCount, 'Making collages', recipe),
-    ];
-    const examples = taught;
-    weights = await trainEdgeNetwork(recipe, { ...round, start: weights, batch: BATCH, random }, (slot) =>
-      random.pick(slot === 0 ? simulated : examples),
+    const examples = takeExamples(
+      lessonViews(frames, sources, random),
+      round.examples,
+      `Varying ${round.name}`,
+      recipe,
+    );
+    taught = examples;
+    weights = await trainEdgeNetwork(
+      recipe,
+      { ...round, stage: `Learning ${round.name}`, start: weights, batch: BATCH, random },
+      (slot) => random.pick(slot === 0 ? simulated : examples),
     );
   }
   return { weights, familiar: familiarFrom(taught.slice(0, 400)) };
@@ -121,7 +145,7 @@ export async function teach(
   const photos: LabelledPicture[] = [];
   const data: string[] = [];
   for (const set of sets) {
-    const labelled = set.frames.filter(({ boxes, line, mask, wholly }) => boxes?.length || line || mask || wholly);
+    const labelled = set.frames.filter((labels) => isMarked(labels) || labels.wholly);
     const step = Math.ceil((labelled.length * sets.length) / MAX_FRAMES);
     const frames = labelled.filter((_, index) => index % step === 0);
     photos.push(

@@ -1,6 +1,7 @@
 import type { Backend } from '../contract/backends.ts';
 import type { Random } from '../contract/random.ts';
-import { openSession, type FloatTensor } from '../engine/session.ts';
+import type { FloatTensor } from '../contract/session.ts';
+import { openSession } from '../engine/session.ts';
 import type { Architecture } from '../nets/edge-network.ts';
 import type { Tensor } from '../nets/layers.ts';
 import { trainingGraph } from '../nets/training-graph.ts';

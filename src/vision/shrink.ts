@@ -1,4 +1,4 @@
-import type { LabelledPicture, Size } from '../contract/picture.ts';
+import type { LabelledPicture, Picture, Size } from '../contract/picture.ts';
 
 /** For each output position, the input positions that it covers and the share of each. */
 function areaWeights(from: number, to: number): { first: number; shares: number[] }[] {
@@ -15,9 +15,8 @@ function areaWeights(from: number, to: number): { first: number; shares: number[
 }
 
 /** A new copy at this size or smaller, each pixel the mean of those that it covers, as the decoder does it. */
-export function shrunk(source: LabelledPicture, { width, height }: Size): LabelledPicture {
+export function shrunkPicture(source: Picture, { width, height }: Size): Picture {
   const rgb = new Uint8Array(width * height * 3);
-  const classes = new Uint8Array(width * height);
   const columns = areaWeights(source.width, width);
   const blended = new Float32Array(source.width * 3);
   for (const [row, rows] of areaWeights(source.height, height).entries()) {
@@ -26,7 +25,6 @@ export function shrunk(source: LabelledPicture, { width, height }: Size): Labell
       const start = (rows.first + offset) * blended.length;
       for (let at = 0; at < blended.length; at++) blended[at] += share * source.rgb[start + at];
     }
-    const nearestRow = Math.floor(((row + 0.5) * source.height) / height) * source.width;
     for (let column = 0, pixel = row * width; column < width; column++, pixel++) {
       const { first, shares } = columns[column];
       for (let channel = 0; channel < 3; channel++) {
@@ -34,8 +32,19 @@ export function shrunk(source: LabelledPicture, { width, height }: Size): Labell
         for (let at = 0; at < shares.length; at++) total += shares[at] * blended[(first + at) * 3 + channel];
         rgb[pixel * 3 + channel] = total;
       }
-      classes[pixel] = source.classes[nearestRow + Math.floor(((column + 0.5) * source.width) / width)];
     }
   }
-  return { width, height, rgb, classes };
+  return { width, height, rgb };
+}
+
+export function shrunk(source: LabelledPicture, size: Size): LabelledPicture {
+  const { width, height } = size;
+  const classes = new Uint8Array(width * height);
+  for (let row = 0, pixel = 0; row < height; row++) {
+    const nearestRow = Math.floor(((row + 0.5) * source.height) / height) * source.width;
+    for (let column = 0; column < width; column++) {
+      classes[pixel++] = source.classes[nearestRow + Math.floor(((column + 0.5) * source.width) / width)];
+    }
+  }
+  return { ...shrunkPicture(source, size), classes };
 }

@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { EdgeReader } from '../../src/engine/edge-reader.ts';
+import { openReader } from '../../src/engine/session.ts';
 import { readModel } from '../../src/engine/model-file.ts';
 import { SHIPPED_EDGE_MODEL } from '../../src/engine/paths.ts';
 import { readTestFrame, scoreFrames } from '../../src/training/evaluation.ts';
@@ -15,7 +15,7 @@ const percent = (share: number | null) => share && 100 * share;
 /** `photoDir` holds a folder for each field that the shipped model was trained on, each with its `all.json`. */
 export async function benchAccuracy(photoDir: string | undefined) {
   const model = await readModel(SHIPPED_EDGE_MODEL);
-  const reader = await EdgeReader.open(model, 'cpu');
+  const reader = await openReader(model, 'cpu');
   if (photoDir) {
     const frames = [];
     for (const field of readdirSync(photoDir)) {

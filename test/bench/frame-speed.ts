@@ -1,10 +1,9 @@
 // Run as a process of its own for each back end and thread count, since `wasm` fixes its threads at the first use.
 import type { Backend } from '../../src/contract/backends.ts';
 import { quantile } from '../../src/contract/numbers.ts';
-import { EdgeReader } from '../../src/engine/edge-reader.ts';
+import { openReader, openSession } from '../../src/engine/session.ts';
 import { readModel } from '../../src/engine/model-file.ts';
 import { SHIPPED_EDGE_MODEL } from '../../src/engine/paths.ts';
-import { openSession } from '../../src/engine/session.ts';
 import { simulatedFrames } from '../../src/training/test-frames.ts';
 import { WSCAS_SHAPE, wscasNetwork } from './wscas.ts';
 
@@ -25,7 +24,7 @@ if (what !== 'wscas') {
   // With the bar out of reach, every frame takes the second look too.
   const caution =
     what === 'doubtful' ? { ...model.card.caution, minConfidence: { known: 1, new: 1 } } : model.card.caution;
-  const reader = await EdgeReader.open({ ...model, card: { ...model.card, caution } }, backend);
+  const reader = await openReader({ ...model, card: { ...model.card, caution } }, backend);
   const frames = [...simulatedFrames(700, 10)];
   console.log(await medianMs(800, (index) => reader.see(frames[index % frames.length].picture)));
 } else {

@@ -1,16 +1,27 @@
 import { Decoder } from '../../src/capture/decoder.ts';
 import type { FrameSource } from '../../src/capture/frame-source.ts';
 import { keepOpen } from '../../src/capture/reopening.ts';
-import { renderCabView } from '../../src/sim/cab-view.ts';
+import { cuttingXM, renderCabView } from '../../src/sim/cab-view.ts';
 import { DemoDrive } from '../../src/sim/demo.ts';
+import type { FieldLook } from '../../src/sim/field.ts';
 
 const SIZE = { width: 512, height: 288 };
 const FRAME_MS = 100;
 
 /** A camera that the test can stall and unplug. Its frames pass through ffmpeg and the code that reopens a real one. */
-export function mockCamera() {
+export function mockCamera(look: Partial<FieldLook> = {}) {
   const drive = new DemoDrive();
-  const camera = { state: 'working' as 'working' | 'stalled' | 'unplugged', opened: 0 };
+  const camera = { state: 'working' as 'working' | 'stalled' | 'unplugged', opened: 0, shiftM: 0 };
+  /** Exactly on line, but for `shiftM` to the right. */
+  const nextScene = () => {
+    const { field, rig, pose } = drive.advance(FRAME_MS / 1000);
+    const straight = { ...field, layout: { ...field.layout, bendM: 0 }, look: { ...field.look, ...look } };
+    return {
+      field: straight,
+      rig,
+      pose: { ...pose, xM: cuttingXM(straight, rig, 0, 0.15) + camera.shiftM, headingRad: 0 },
+    };
+  };
   const source: FrameSource = {
     kind: 'camera',
     key: 'camera:mock',
@@ -34,8 +45,7 @@ export function mockCamera() {
           ];
           const decoder = new Decoder({ args }, { size, copy: 'jpeg' });
           const timer = setInterval(() => {
-            if (camera.state === 'working')
-              decoder.ffmpeg.stdin.write(renderCabView(drive.advance(FRAME_MS / 1000), SIZE).rgb);
+            if (camera.state === 'working') decoder.ffmpeg.stdin.write(renderCabView(nextScene(), SIZE).rgb);
             if (camera.state === 'unplugged') decoder.ffmpeg.stdin.end();
           }, FRAME_MS);
           void decoder.ffmpeg.ended.then(() => clearInterval(timer));

@@ -1,15 +1,12 @@
-import type { Backend } from '../contract/backends.ts';
 import { quantile } from '../contract/numbers.ts';
 import type { Picture, Size } from '../contract/picture.ts';
 import { scramble } from '../contract/random.ts';
 import type { Sighting } from '../contract/sighting.ts';
-import { readEdge, type NetworkOutput, type ReadingAids } from '../vision/read-edge.ts';
-import { TEXTURE_PLANES, TextureReader } from '../vision/texture.ts';
-import type { Model } from './model-file.ts';
-import { openSession, type Session } from './session.ts';
+import { readEdge, type NetworkOutput, type ReadingAids } from './read-edge.ts';
+import { TEXTURE_PLANES, TextureReader } from './texture.ts';
+import type { Session } from '../contract/session.ts';
+import type { ModelCard } from './model-card.ts';
 
-/** A network this small gains nothing from a second thread, which would spin on the core that decodes the video. */
-const THREADS = 1;
 const KNOWN_ANSWER_STEP = 61;
 const KNOWN_ANSWER_TOLERANCE = 0.02;
 const TIMED_FRAMES = 12;
@@ -35,15 +32,11 @@ export class EdgeNetworkRunner {
   readonly #texture: TextureReader;
   readonly #planes: Float32Array<ArrayBuffer>;
 
-  private constructor(session: Session, size: Size) {
+  constructor(session: Session, size: Size) {
     this.#session = session;
     this.#size = size;
     this.#texture = new TextureReader(size.width, size.height);
     this.#planes = new Float32Array(TEXTURE_PLANES * this.#texture.rows * this.#texture.columns);
-  }
-
-  static async open(bytes: Uint8Array, size: Size, backend: Backend): Promise<EdgeNetworkRunner> {
-    return new EdgeNetworkRunner(await openSession(bytes, backend, THREADS), size);
   }
 
   async run(picture: Picture): Promise<NetworkOutput> {
@@ -68,32 +61,30 @@ export class EdgeNetworkRunner {
 
 /** A model, from picture to sighting. */
 export class EdgeReader {
-  readonly #model: Model;
-  readonly #runner: EdgeNetworkRunner;
+  readonly #card: ModelCard;
+  readonly runner: EdgeNetworkRunner;
 
-  private constructor(model: Model, runner: EdgeNetworkRunner) {
-    this.#model = model;
-    this.#runner = runner;
+  private constructor(card: ModelCard, runner: EdgeNetworkRunner) {
+    this.#card = card;
+    this.runner = runner;
   }
 
   /** Fails unless the back end gives the model's known answer. */
-  static async open(model: Model, backend: Backend): Promise<EdgeReader> {
-    const runner = await EdgeNetworkRunner.open(model.bytes, model.card.input, backend);
+  static async checked(session: Session, card: ModelCard): Promise<EdgeReader> {
+    const runner = new EdgeNetworkRunner(session, card.input);
     const answer = await runner.knownAnswer();
-    const right = model.card.knownAnswer.every(
-      (known, index) => Math.abs(answer[index] - known) <= KNOWN_ANSWER_TOLERANCE,
-    );
+    const right = card.knownAnswer.every((known, index) => Math.abs(answer[index] - known) <= KNOWN_ANSWER_TOLERANCE);
     if (!right) throw new Error("it did not give the model's known answer");
-    return new EdgeReader(model, runner);
+    return new EdgeReader(card, runner);
   }
 
   async see(picture: Picture, aids?: ReadingAids): Promise<Sighting> {
-    return readEdge(await this.#runner.run(picture), this.#model.card.caution, aids);
+    return readEdge(await this.runner.run(picture), this.#card.caution, aids);
   }
 
   /** The median time for a frame. It also warms the code up, so that the first real frame is as quick as the rest. */
   async msPerFrame(): Promise<number> {
-    const picture = knownPicture(this.#model.card.input);
+    const picture = knownPicture(this.#card.input);
     const timesMs: number[] = [];
     const endMs = performance.now() + MAX_TIMING_MS;
     while (timesMs.length < TIMED_FRAMES && performance.now() < endMs) {
@@ -105,6 +96,6 @@ export class EdgeReader {
   }
 
   release(): Promise<void> {
-    return this.#runner.release();
+    return this.runner.release();
   }
 }

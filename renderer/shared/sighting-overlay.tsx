@@ -1,0 +1,32 @@
+import { useLayoutEffect, useRef, type ReactNode } from 'react';
+import type { Plane } from '../../src/contract/picture.ts';
+import type { Edge } from '../../src/contract/sighting.ts';
+import { enlargeMask } from '../../src/vision/mask.ts';
+import { OVERLAY_SIDE, RimmedLine } from './live-picture.tsx';
+
+const MASK_SIZE = { width: 320, height: 180 };
+/** Red, green, blue and opacity, as one pixel. */
+const [CROP_TINT] = new Uint32Array(Uint8Array.of(0, 190, 120, 56).buffer);
+
+export function CropMask({ mask }: { mask: Plane }): ReactNode {
+  const canvas = useRef<HTMLCanvasElement>(null);
+  useLayoutEffect(() => {
+    const { values } = enlargeMask(mask, MASK_SIZE);
+    const image = new ImageData(MASK_SIZE.width, MASK_SIZE.height);
+    const pixels = new Uint32Array(image.data.buffer);
+    for (let pixel = 0; pixel < values.length; pixel++) if (values[pixel]) pixels[pixel] = CROP_TINT;
+    canvas.current?.getContext('2d')?.putImageData(image, 0, 0);
+  }, [mask]);
+  return <canvas ref={canvas} className="mask" {...MASK_SIZE} />;
+}
+
+export function EdgeTrace({ edge }: { edge: Edge }): ReactNode {
+  const points = edge.boundary.map((point, index, all) => {
+    // Evened out with its neighbours, except at the ends.
+    const [before, after] = index > 0 && index < all.length - 1 ? [all[index - 1], all[index + 1]] : [point, point];
+    const smooth = (axis: 'x' | 'y'): string =>
+      (((before[axis] + point[axis] + after[axis]) / 3) * OVERLAY_SIDE).toFixed(1);
+    return `${smooth('x')},${smooth('y')}`;
+  });
+  return <RimmedLine className="edge" points={points.join(' ')} />;
+}

@@ -1,0 +1,161 @@
+import { useCallback, useState, type ReactNode } from 'react';
+import { isMarked, scaledMarks, type Marks } from '../../src/contract/marks.ts';
+import { UNLABELLED } from '../../src/contract/picture.ts';
+import { MODEL_IN_USE, type TeachFrame, type Teaching } from '../../src/contract/teaching.ts';
+import { paintMarks } from '../../src/vision/paint-marks.ts';
+import { quickMask, type MarkedCells } from '../../src/vision/quick-mask.ts';
+import { Choices } from '../shared/controls.tsx';
+import { CropMask } from '../shared/sighting-overlay.tsx';
+import { FilmStrip } from './film-strip.tsx';
+import { order, useResult, useTrialModel } from './hooks.ts';
+import { ImportButton } from './import-button.tsx';
+import { CLASS_WORDS, MarkSurface, type Tool } from './mark-surface.tsx';
+import { StillPicture } from './still-picture.tsx';
+import { TrainingPanel } from './training-panel.tsx';
+import type { TrialModel } from './trial.ts';
+
+/** The quick mask learns from this many other frames, the newest. */
+const MAX_OTHER_FRAMES = 8;
+const TOOLS = [...(Object.entries(CLASS_WORDS) as [Tool, string][]), ['edge', 'Edge'] as [Tool, string]];
+const TOOL_WORDS: Record<Tool, string> = {
+  uncut: 'Drag a box, or tap, inside standing crop.',
+  harvested: 'Drag a box, or tap, inside stubble.',
+  background: 'Box the sky, trees or the machine.',
+  edge: 'Swipe along the edge, or tap its two ends.',
+};
+
+async function markedCells(model: TrialModel, frame: TeachFrame): Promise<MarkedCells> {
+  const { features, output } = await model.on(frame.id);
+  const classes = new Uint8Array(features.length).fill(UNLABELLED);
+  paintMarks({ ...output.size, values: classes }, frame, frame);
+  return { features, classes };
+}
+
+function QuickMask({
+  model,
+  frame,
+  frames,
+}: {
+  model: TrialModel;
+  frame: TeachFrame;
+  frames: readonly TeachFrame[];
+}): ReactNode {
+  // Progress reports bring the same frames anew; only their marks matter here.
+  const lesson = JSON.stringify([
+    frame,
+    ...frames.filter((other) => other.id !== frame.id && isMarked(other)).slice(-MAX_OTHER_FRAMES),
+  ]);
+  const work = useCallback(async () => {
+    const marked = JSON.parse(lesson) as TeachFrame[];
+    const [shown, ...others] = await Promise.all(marked.map((each) => markedCells(model, each)));
+    return quickMask((await model.on(marked[0].id)).output, shown, others);
+  }, [model, lesson]);
+  const mask = useResult(work, frame.id);
+  return mask && <CropMask mask={mask} />;
+}
+
+export function MarkView({ teaching, hasCamera }: { teaching: Teaching; hasCamera: boolean }): ReactNode {
+  const { frames, job } = teaching;
+  const model = useTrialModel(MODEL_IN_USE);
+  const [tool, setTool] = useState<Tool>('uncut');
+  const [shownId, setShownId] = useState<string>();
+  const [undoable, setUndoable] = useState<{ frameId: string; marks: Marks }[]>([]);
+  const [removing, setRemoving] = useState<string>();
+  const frame = frames.find(({ id }) => id === shownId) ?? frames.find((each) => !isMarked(each)) ?? frames.at(-1);
+  const markedCount = frames.filter(isMarked).length;
+
+  const mark = (marks: Marks): void => {
+    if (!frame) return;
+    setShownId(frame.id);
+    setUndoable([...undoable, { frameId: frame.id, marks: scaledMarks(frame, 1, 1) }]);
+    order({ name: 'mark', frameId: frame.id, marks });
+  };
+  const undo = (): void => {
+    const last = undoable[undoable.length - 1];
+    setUndoable(undoable.slice(0, -1));
+    setShownId(last.frameId);
+    order({ name: 'mark', ...last });
+  };
+  const remove = (frameId: string): void => {
+    setUndoable(undoable.filter((step) => step.frameId !== frameId));
+    order({ name: 'removeFrame', frameId });
+  };
+  const add = (from: 'camera' | 'runs' | 'still'): void => {
+    setShownId(undefined);
+    order({ name: 'addFrames', from });
+  };
+
+  return (
+    <>
+      <div className="stage">
+        {frame ? (
+          <StillPicture frame={frame}>
+            <QuickMask model={model} frame={frame} frames={frames} />
+            <MarkSurface key={frame.id + tool} frame={frame} tool={tool} onMarks={mark} />
+          </StillPicture>
+        ) : (
+          <p>{teaching.fault ?? 'Add a few frames of this field, then mark three or more of them.'}</p>
+        )}
+      </div>
+      <FilmStrip frames={frames} shown={frame} onShow={setShownId} />
+      {job ? (
+        <TrainingPanel job={job} />
+      ) : (
+        <section className="tools" aria-label="Tools">
+          <fieldset className="choices">
+            <legend>Add frames</legend>
+            <button type="button" onClick={() => add('camera')}>
+              From camera
+            </button>
+            <button type="button" onClick={() => add('runs')}>
+              From runs
+            </button>
+            <button type="button" disabled={!hasCamera} onClick={() => add('still')}>
+              Take a still
+            </button>
+            <ImportButton>Import files</ImportButton>
+          </fieldset>
+          <Choices label={TOOL_WORDS[tool]} options={TOOLS} value={tool} onChoose={setTool} />
+          <div className="choices">
+            <button
+              type="button"
+              disabled={!frame}
+              aria-pressed={frame?.line === null}
+              onClick={() =>
+                frame && mark({ ...scaledMarks(frame, 1, 1), line: frame.line === null ? undefined : null })
+              }
+            >
+              No edge here
+            </button>
+            <button type="button" disabled={undoable.length === 0} onClick={undo}>
+              Undo
+            </button>
+            <button type="button" disabled={!frame || !isMarked(frame)} onClick={() => mark({})}>
+              Clear marks
+            </button>
+            <button
+              type="button"
+              disabled={!frame}
+              onClick={() =>
+                frame && (isMarked(frame) && removing !== frame.id ? setRemoving(frame.id) : remove(frame.id))
+              }
+            >
+              {frame && removing === frame.id ? 'Tap to confirm' : 'Remove frame'}
+            </button>
+          </div>
+          <button
+            type="button"
+            className="primary train"
+            disabled={markedCount === 0}
+            onClick={() => order({ name: 'train' })}
+          >
+            Train
+            <small>
+              {markedCount} of {frames.length} frames marked
+            </small>
+          </button>
+        </section>
+      )}
+    </>
+  );
+}

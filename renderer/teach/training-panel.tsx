@@ -1,0 +1,34 @@
+import type { ReactNode } from 'react';
+import { Line, LineChart, XAxis, YAxis } from 'recharts';
+import type { Teaching } from '../../src/contract/teaching.ts';
+import { order } from './hooks.ts';
+
+export function jobWords({ stage, secondsLeft }: NonNullable<Teaching['job']>): string {
+  if (stage === 'watching') return 'Keep cutting on line…';
+  return secondsLeft === undefined ? 'Training…' : `Training, about ${Math.ceil(secondsLeft)} s left`;
+}
+
+export function TrainingPanel({ job }: { job: NonNullable<Teaching['job']> }): ReactNode {
+  return (
+    <section className="training" aria-label="Training">
+      <h2>{jobWords(job)}</h2>
+      <progress value={job.share} />
+      <small>Mistakes while learning: lower is better</small>
+      <LineChart responsive data={job.losses} accessibilityLayer={false}>
+        <XAxis dataKey="share" type="number" domain={[0, 1]} tick={false} height={4} stroke="var(--line)" />
+        <YAxis domain={[0, 'auto']} tick={false} width={4} stroke="var(--line)" />
+        <Line
+          dataKey="loss"
+          stroke="var(--ink)"
+          strokeWidth={3}
+          dot={false}
+          activeDot={false}
+          isAnimationActive={false}
+        />
+      </LineChart>
+      <button type="button" onClick={() => order({ name: 'cancel' })}>
+        Cancel
+      </button>
+    </section>
+  );
+}

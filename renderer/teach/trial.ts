@@ -1,0 +1,104 @@
+// Tries a model on a paused frame, here in the page, through the same vision code as the main process.
+import type { Picture } from '../../src/contract/picture.ts';
+import { sessionOn, type Runtime } from '../../src/contract/session.ts';
+import type { Sighting } from '../../src/contract/sighting.ts';
+import { EdgeReader } from '../../src/vision/edge-reader.ts';
+import { cardSchema, type ModelCard } from '../../src/vision/model-card.ts';
+import { quickFeatures } from '../../src/vision/quick-mask.ts';
+import { readEdge, type NetworkOutput } from '../../src/vision/read-edge.ts';
+import { shrunkPicture } from '../../src/vision/shrink.ts';
+import { addressOf, download } from '../shared/files.ts';
+
+/** Enough for every frame that the quick mask learns from. */
+const MAX_REMEMBERED_FRAMES = 40;
+
+type WebRuntime = Runtime<{ executionProviders: string[] }> & {
+  env: { wasm: { numThreads: number; wasmBinary: ArrayBuffer } };
+};
+
+export interface Trial {
+  readonly sighting: Sighting;
+  readonly output: NetworkOutput;
+  readonly features: number[][];
+}
+
+let runtime: Promise<WebRuntime> | undefined;
+/** ONNX Runtime takes one call at a time in a page. */
+let lastCall: Promise<unknown> = Promise.resolve();
+
+function inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
+  const call = lastCall.then(work);
+  lastCall = call.catch(() => undefined);
+  return call;
+}
+
+/** `onnxruntime-web/webgpu`, which holds the WASM back end too. It is large, so Drive never loads it. */
+async function loadRuntime(): Promise<WebRuntime> {
+  const loaded = (await import(/* @vite-ignore */ addressOf('/runtime.js'))) as WebRuntime;
+  Object.assign(loaded.env.wasm, { numThreads: 1, wasmBinary: await (await download('/runtime.wasm')).arrayBuffer() });
+  return loaded;
+}
+
+async function hasRealGpu(): Promise<boolean> {
+  const adapter = await navigator.gpu?.requestAdapter().catch(() => undefined);
+  return Boolean(adapter && !adapter.info.isFallbackAdapter);
+}
+
+export async function cardOf(modelName: string): Promise<ModelCard> {
+  return cardSchema.parse(await (await download('/card', modelName)).json());
+}
+
+async function openReader(modelName: string): Promise<{ reader: EdgeReader; card: ModelCard }> {
+  const [card, bytes] = await Promise.all([
+    cardOf(modelName),
+    download('/model', modelName).then((response) => response.arrayBuffer()),
+  ]);
+  const loaded = await (runtime ??= loadRuntime());
+  const openOn = async (backend: string): Promise<EdgeReader> =>
+    EdgeReader.checked(await sessionOn(loaded, new Uint8Array(bytes), { executionProviders: [backend] }), card);
+  const onGpu = (await hasRealGpu()) ? await openOn('webgpu').catch(() => undefined) : undefined;
+  return { card, reader: onGpu ?? (await openOn('wasm')) };
+}
+
+async function pictureOf(frameId: string): Promise<Picture> {
+  const bitmap = await createImageBitmap(await (await download('/frame', frameId)).blob());
+  const { width, height } = bitmap;
+  const context = new OffscreenCanvas(width, height).getContext('2d', { willReadFrequently: true });
+  if (!context) throw new Error('The picture cannot be drawn.');
+  context.drawImage(bitmap, 0, 0);
+  bitmap.close();
+  const rgba = context.getImageData(0, 0, width, height).data;
+  const rgb = new Uint8Array(width * height * 3);
+  for (let from = 0, to = 0; to < rgb.length; from++) if ((from & 3) !== 3) rgb[to++] = rgba[from];
+  return { width, height, rgb };
+}
+
+/** One model, opened when it is first needed. */
+export class TrialModel {
+  readonly #name: string;
+  readonly #trials = new Map<string, Promise<Trial>>();
+  #opened: ReturnType<typeof openReader> | undefined;
+
+  constructor(name: string) {
+    this.#name = name;
+  }
+
+  on(frameId: string): Promise<Trial> {
+    const trial = this.#trials.get(frameId) ?? inTurn(() => this.#run(frameId));
+    this.#trials.delete(frameId);
+    this.#trials.set(frameId, trial);
+    if (this.#trials.size > MAX_REMEMBERED_FRAMES) this.#trials.delete([...this.#trials.keys()][0]);
+    return trial;
+  }
+
+  release(): void {
+    void inTurn(async () => (await this.#opened)?.reader.release()).catch(() => undefined);
+  }
+
+  async #run(frameId: string): Promise<Trial> {
+    const { reader, card } = await (this.#opened ??= openReader(this.#name));
+    const shared = await reader.runner.run(shrunkPicture(await pictureOf(frameId), card.input));
+    const output = { ...shared, texture: shared.texture.slice() };
+    return { output, sighting: readEdge(output, card.caution), features: quickFeatures(output) };
+  }
+}

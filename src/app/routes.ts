@@ -1,0 +1,100 @@
+// What the local server answers, once a request has been admitted.
+import { createWriteStream } from 'node:fs';
+import { mkdtemp, readFile, rm } from 'node:fs/promises';
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { createRequire } from 'node:module';
+import { tmpdir } from 'node:os';
+import { dirname, extname, join } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import { aboutFile, causeOf } from '../contract/errors.ts';
+import { MAX_MODEL_BYTES } from '../engine/model-file.ts';
+import { builtPath } from '../engine/paths.ts';
+import { MAX_ARCHIVE_BYTES, exportLabels } from '../training/label-archive.ts';
+import type { Teacher } from './teacher.ts';
+
+const MAX_VIDEO_BYTES = 8_000_000_000;
+const HEADERS = {
+  'Content-Security-Policy':
+    "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self'; img-src 'self' blob: data:; connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+  'Referrer-Policy': 'no-referrer',
+  'X-Content-Type-Options': 'nosniff',
+  'Cache-Control': 'no-store',
+};
+const TEXT = 'text/plain; charset=utf-8';
+const SCRIPT = 'text/javascript; charset=utf-8';
+
+export interface Exchange {
+  readonly request: IncomingMessage;
+  readonly response: ServerResponse;
+  readonly address: URL;
+  readonly teacher: Teacher;
+}
+
+type Route = (exchange: Exchange, name: string) => Promise<[type: string, body: Uint8Array | string]>;
+
+const runtimeFile = (name: string): Promise<Buffer> =>
+  readFile(join(dirname(createRequire(import.meta.url).resolve('onnxruntime-web')), name));
+
+async function receiveFile({ request, teacher }: Exchange, name: string): Promise<string> {
+  const limitBytes = /\.onnx$/i.test(name)
+    ? MAX_MODEL_BYTES
+    : /\.zip$/i.test(name)
+      ? MAX_ARCHIVE_BYTES
+      : MAX_VIDEO_BYTES;
+  // Node reads no more of a body than its stated length.
+  if (!(Number(request.headers['content-length']) <= limitBytes))
+    throw new Error(`larger than the limit of ${limitBytes / 1e6} MB`);
+  const folder = await mkdtemp(join(tmpdir(), 'cutline-'));
+  try {
+    const path = join(
+      folder,
+      `import${extname(name)
+        .replaceAll(/[^.\w]/g, '')
+        .slice(0, 8)}`,
+    );
+    await pipeline(request, createWriteStream(path));
+    return await teacher.importFile(path, name);
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}
+
+/** `name` comes from the query. */
+const ROUTES: Partial<Record<string, Route>> = {
+  // The token goes in each address, not in a cookie, which a browser would send to every other port of this machine.
+  'GET /': async ({ address }) => {
+    const page = await readFile(builtPath('renderer', 'index.html'), 'utf8');
+    return [
+      'text/html; charset=utf-8',
+      page.replaceAll(/\/console\.(?:js|css)/g, `$&?token=${address.searchParams.get('token')}`),
+    ];
+  },
+  'GET /console.js': async () => [SCRIPT, await readFile(builtPath('renderer', 'console.js'))],
+  'GET /console.css': async () => ['text/css; charset=utf-8', await readFile(builtPath('renderer', 'console.css'))],
+  'GET /runtime.js': async () => [SCRIPT, await runtimeFile('ort.webgpu.bundle.min.mjs')],
+  'GET /runtime.wasm': async () => ['application/wasm', await runtimeFile('ort-wasm-simd-threaded.asyncify.wasm')],
+  'GET /frame': async ({ teacher: { store } }, id) => [
+    'image/jpeg',
+    await readFile(join(store.folder, 'images', `${store.frame(id).id}.jpg`)),
+  ],
+  'GET /model': async ({ teacher }, name) => ['application/octet-stream', (await teacher.model(name)).bytes],
+  'GET /card': async ({ teacher }, name) => ['application/json', JSON.stringify((await teacher.model(name)).card)],
+  'GET /labels': async ({ teacher }) => ['application/zip', await exportLabels(teacher.store)],
+  'POST /import': async (exchange, name) => [TEXT, await aboutFile(name, () => receiveFile(exchange, name))],
+};
+
+export function refuse(response: ServerResponse, status: number, reason: string): void {
+  response.writeHead(status, { ...HEADERS, 'Content-Type': TEXT }).end(reason);
+}
+
+export async function answer(exchange: Exchange): Promise<void> {
+  const { request, response, address } = exchange;
+  const route = ROUTES[`${request.method} ${address.pathname}`];
+  if (!route) return refuse(response, 404, 'Not found.');
+  try {
+    const [type, body] = await route(exchange, address.searchParams.get('name') ?? '');
+    response.writeHead(200, { ...HEADERS, 'Content-Type': type }).end(body);
+  } catch (error) {
+    refuse(response, 422, causeOf(error));
+  }
+}

@@ -1,0 +1,243 @@
+// Teaching from the console: the present field's frames and marks, one training job at a time, and its result.
+import { EventEmitter } from 'node:events';
+import { mkdtemp, readFile, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { listCameras } from '../capture/cameras.ts';
+import { inspectMedia } from '../capture/media-files.ts';
+import { takeStill } from '../capture/stills.ts';
+import { causeOf } from '../contract/errors.ts';
+import { nowMs, type Reply } from '../contract/messages.ts';
+import type { CropSide } from '../contract/sighting.ts';
+import { MODEL_IN_USE, NEW_MODEL, type TeachCommand, type Teaching } from '../contract/teaching.ts';
+import { parseModel, readModel, type Model } from '../engine/model-file.ts';
+import { Perception } from '../engine/perception.ts';
+import { momentsOf } from '../runs/run-list.ts';
+import { areNeighbours, suggestFrames } from '../training/frame-choice.ts';
+import { readArchive } from '../training/label-archive.ts';
+import { LabelStore, type NewFrame } from '../training/label-store.ts';
+import type { CabConsole } from './cab-console.ts';
+import { FrameIntake } from './frame-intake.ts';
+import { CAMERA_CLIP, LiveSamples } from './live-samples.ts';
+import { addModel, listModels, modelPathFor } from './model-library.ts';
+import { TeachingJob, type Candidate } from './teaching-job.ts';
+
+const FRAMES_AT_A_TIME = 6;
+
+export class Teacher extends EventEmitter<{ change: [] }> {
+  readonly #cab: CabConsole;
+  readonly #dataDir: string;
+  readonly #live: LiveSamples;
+  #place = '';
+  #store: LabelStore | undefined;
+  #storeFault: string | undefined;
+  #job: TeachingJob | undefined;
+  #candidate: Candidate | undefined;
+  #news: Teaching['news'];
+  #lastChange: Promise<unknown> = Promise.resolve();
+
+  constructor(cab: CabConsole, dataDir: string) {
+    super();
+    this.#cab = cab;
+    this.#dataDir = dataDir;
+    this.#live = new LiveSamples(cab);
+    cab.on('status', () => this.#followField());
+    this.#followField();
+  }
+
+  get state(): Teaching {
+    return {
+      field: this.#cab.status.settings.fields[0].name,
+      frames: [...(this.#store?.frames ?? [])],
+      job: this.#job?.progress,
+      comparison: this.#candidate?.comparison,
+      news: this.#news,
+      fault: this.#storeFault,
+    };
+  }
+
+  get store(): LabelStore {
+    if (!this.#store) throw new Error(this.#storeFault ?? "The field's frames are still being read.");
+    return this.#store;
+  }
+
+  /** By its name in the library, or as `MODEL_IN_USE` or `NEW_MODEL`; the empty name is the shipped one. */
+  async model(name: string): Promise<Model> {
+    if (name === MODEL_IN_USE) return this.#cab.model;
+    if (name === NEW_MODEL && this.#candidate) return this.#candidate.model;
+    if (name && !(await listModels(this.#dataDir)).includes(name)) throw new Error('There is no such model.');
+    return readModel(modelPathFor(name, this.#dataDir));
+  }
+
+  async obey(command: TeachCommand): Promise<Reply> {
+    if (command.name === 'cancel') this.#job?.cancel();
+    await this.#inTurn(() => this.#change(command));
+    return {};
+  }
+
+  /** A model, a zip of labels, a picture or a video. Gives words for what was done. */
+  importFile(path: string, name: string): Promise<string> {
+    return this.#inTurn(async () => {
+      if (/\.onnx$/i.test(name)) {
+        const model = parseModel(name, await readFile(path));
+        (await Perception.start(model, this.#cab.backend)).close();
+        const added = await addModel(model, name, this.#dataDir);
+        await this.#cab.refreshLists();
+        return `${added} is in the library`;
+      }
+      const count = await this.#withIntake(async (intake) => {
+        if (/\.zip$/i.test(name)) return this.store.add(intake.archived(await readArchive(await readFile(path))));
+        const file = await inspectMedia(path);
+        if (file.kind === 'still') return this.store.add([await intake.still(await readFile(path))]);
+        return this.store.add(suggestFrames(await intake.videoSamples(file), this.store.frames, FRAMES_AT_A_TIME));
+      });
+      return count === 0
+        ? `${name} holds nothing new`
+        : `Added ${count} ${count === 1 ? 'frame' : 'frames'} from ${name}`;
+    });
+  }
+
+  async close(): Promise<void> {
+    this.#job?.cancel();
+    await this.#lastChange;
+  }
+
+  #inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
+    const change = this.#lastChange.then(work).finally(() => this.emit('change'));
+    this.#lastChange = change.catch(() => undefined);
+    return change;
+  }
+
+  /** A job and its result belong to the field, and the camera, that they were begun in. */
+  #followField(): void {
+    const { settings, source } = this.#cab.status;
+    const folder = LabelStore.folderFor(this.#dataDir, settings.fields[0].name, source.kind === 'demo');
+    if (this.#place === folder + source.key) return;
+    this.#place = folder + source.key;
+    this.#job?.cancel();
+    this.#live.forget();
+    void this.#inTurn(async () => {
+      this.#candidate = this.#store = this.#storeFault = undefined;
+      this.#store = await LabelStore.open(folder).catch((error: unknown) => void (this.#storeFault = causeOf(error)));
+    });
+  }
+
+  async #change(command: TeachCommand): Promise<void> {
+    switch (command.name) {
+      case 'addFrames':
+        if ((await this.store.add(await this.#framesFrom(command.from))) === 0)
+          throw new Error('There are no new frames there yet.');
+        return undefined;
+      case 'mark':
+        return this.store.mark(command.frameId, command.marks);
+      case 'removeFrame':
+        if (this.#job ?? this.#candidate) throw new Error('Finish or cancel the training first.');
+        return this.store.remove(command.frameId);
+      case 'train':
+        return this.#startJob();
+      case 'learn':
+        if (!this.#cab.status.machineIsSetUp) throw new Error('Set up this machine first.');
+        return this.#startJob(command.cropSide);
+      case 'cancel':
+        this.#candidate = undefined;
+        return undefined;
+      case 'activate':
+        return this.#activate(command.despiteCheck);
+    }
+  }
+
+  async #framesFrom(from: 'camera' | 'runs' | 'still'): Promise<NewFrame[]> {
+    const { settings, source } = this.#cab.status;
+    if (from === 'camera') return suggestFrames(this.#live.recent(), this.store.frames, FRAMES_AT_A_TIME);
+    return this.#withIntake(async (intake) => {
+      if (from === 'still') {
+        if (source.kind !== 'camera') throw new Error('A still needs a camera.');
+        const id = source.key.replace('camera:', '');
+        const position = (await listCameras()).findIndex((camera) => camera.id === id);
+        const jpeg = await this.#cab.withSourceStopped(() => takeStill(id, position, { width: 1280, height: 720 }));
+        return jpeg ? [await intake.still(jpeg, { origin: 'camera', clip: CAMERA_CLIP, timeMs: nowMs() })] : [];
+      }
+      const frames: NewFrame[] = [];
+      for (const { jpeg, kind, timeMs } of momentsOf(this.#dataDir, settings.fields[0].name, source.kind === 'demo')) {
+        const provenance = { origin: kind === 'flagged' ? 'flagged' : 'run', clip: CAMERA_CLIP, timeMs } as const;
+        if (![...this.store.frames, ...frames].some((other) => areNeighbours({ ...other, ...provenance }, other)))
+          frames.push(await intake.still(jpeg, provenance));
+        if (frames.length === FRAMES_AT_A_TIME) break;
+      }
+      return frames;
+    });
+  }
+
+  /** With a helper of its own, so that guidance is not held up. */
+  async #withIntake<Result>(work: (intake: FrameIntake) => Promise<Result>): Promise<Result> {
+    const perception = await Perception.start(this.#cab.model, this.#cab.backend);
+    let scratchDir: string | undefined;
+    try {
+      scratchDir = await mkdtemp(join(tmpdir(), 'cutline-'));
+      return await work(new FrameIntake(perception, scratchDir));
+    } finally {
+      perception.close();
+      if (scratchDir) await rm(scratchDir, { recursive: true, force: true });
+    }
+  }
+
+  #startJob(learningSide?: CropSide): void {
+    if (this.#job) throw new Error('Training is already under way.');
+    const { store } = this;
+    const job = new TeachingJob(learningSide !== undefined, () => this.emit('change'));
+    this.#job = job;
+    this.#candidate = undefined;
+    void this.#runJob(job, store, learningSide)
+      .catch(
+        (error: unknown) =>
+          job.signal.aborted || this.#tell(`Not learnt: ${causeOf(error).replace(/^.*labels\.json: /, '')}.`),
+      )
+      .finally(() => {
+        this.#job = undefined;
+        this.emit('change');
+      });
+  }
+
+  async #runJob(job: TeachingJob, store: LabelStore, learningSide?: CropSide): Promise<void> {
+    if (!learningSide) {
+      this.#candidate = await job.train(store, this.#cab.model, this.#cab.backend);
+      return;
+    }
+    const clip = await this.#live.watch(learningSide, job.signal);
+    const earlier = new Set(store.frames.map(({ id }) => id));
+    await this.#inTurn(() => store.add(clip));
+    try {
+      const candidate = await job.train(store, this.#cab.model, this.#cab.backend);
+      if (candidate.comparison.verdict !== 'good')
+        throw new Error('it did not pass its check, so the model is unchanged');
+      await this.#inTurn(async () => {
+        job.signal.throwIfAborted();
+        this.#candidate = candidate;
+        await this.#activate(false);
+      });
+      this.#tell('This field is learnt. Teach can roll it back.');
+    } catch (error) {
+      // No person has looked at these marks, and they would spoil every later lesson.
+      await this.#inTurn(async () => {
+        for (const { id, origin } of store.frames) if (origin === 'learnt' && !earlier.has(id)) await store.remove(id);
+      });
+      throw error;
+    }
+  }
+
+  async #activate(despiteCheck: boolean): Promise<void> {
+    if (!this.#candidate) throw new Error('There is no new model.');
+    const { model, comparison } = this.#candidate;
+    if (comparison.verdict === 'collapsed')
+      throw new Error('This model cannot tell crop from stubble, and cannot be used.');
+    if (comparison.verdict !== 'good' && !despiteCheck) throw new Error('This model did not pass its check.');
+    const [field] = this.#cab.status.settings.fields;
+    const name = await addModel(model, `${field.name} ${new Date().toLocaleDateString('sv')}.onnx`, this.#dataDir);
+    await this.#cab.obey({ name: 'useField', field: { ...field, model: name } });
+    this.#candidate = undefined;
+  }
+
+  #tell(text: string): void {
+    this.#news = { number: (this.#news?.number ?? 0) + 1, text };
+  }
+}

@@ -1,0 +1,62 @@
+// One attempt at a new model: its progress while it runs, and then its result.
+import { availableParallelism } from 'node:os';
+import type { Backend } from '../contract/backends.ts';
+import type { Comparison, Teaching } from '../contract/teaching.ts';
+import type { Model } from '../engine/model-file.ts';
+import { splitForCheck } from '../training/frame-choice.ts';
+import type { LabelStore } from '../training/label-store.ts';
+import { runLesson } from '../training/lesson.ts';
+import { verdictOn } from '../training/model-check.ts';
+
+const MAX_CHECK_FRAMES = 24;
+/** Before this share is done, the time left is a guess. */
+const MIN_SHARE_FOR_ESTIMATE = 0.08;
+
+export interface Candidate {
+  readonly model: Model;
+  readonly comparison: Comparison;
+}
+
+export class TeachingJob {
+  progress: NonNullable<Teaching['job']>;
+  readonly #stopper = new AbortController();
+  readonly #onChange: () => void;
+
+  constructor(fromDrive: boolean, onChange: () => void) {
+    this.progress = { stage: fromDrive ? 'watching' : 'training', fromDrive, share: 0, losses: [] };
+    this.#onChange = onChange;
+  }
+
+  get signal(): AbortSignal {
+    return this.#stopper.signal;
+  }
+
+  cancel(): void {
+    this.#stopper.abort();
+  }
+
+  /** Always from the shipped model and all the field's marks, so that earlier lessons are kept and none piles on another. */
+  async train(store: LabelStore, old: Model, backend: Backend): Promise<Candidate> {
+    const { training, keptOut, unseen } = splitForCheck(store.frames);
+    if (training.length === 0) throw new Error('mark some standing crop and some stubble first');
+    const check = store.labelSet((keptOut.length > 0 ? keptOut : training).slice(0, MAX_CHECK_FRAMES));
+    const startMs = performance.now();
+    const onProgress = (share: number, loss?: number): void => {
+      const secondsLeft =
+        share > MIN_SHARE_FOR_ESTIMATE ? (((performance.now() - startMs) / 1000) * (1 - share)) / share : undefined;
+      const losses = loss === undefined ? this.progress.losses : [...this.progress.losses, { share, loss }];
+      this.progress = { ...this.progress, stage: 'training', share, secondsLeft, losses };
+      this.#onChange();
+    };
+    onProgress(0);
+    // One core is left to guidance.
+    const threads = Math.max(1, Math.min(4, availableParallelism() - 1));
+    const { model, checks } = await runLesson(
+      { training: store.labelSet(training), check, old, backend, threads },
+      onProgress,
+      this.signal,
+    );
+    const verdict = verdictOn(checks.new, checks.old, keptOut.length > 0);
+    return { model, comparison: { ...checks, verdict, frameIds: unseen.map(({ id }) => id) } };
+  }
+}

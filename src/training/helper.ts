@@ -1,0 +1,72 @@
+// The training helper: a process that teaches one model and checks it, below guidance in priority.
+import { setPriority } from 'node:os';
+import type { Backend } from '../contract/backends.ts';
+import { causeOf } from '../contract/errors.ts';
+import { mean } from '../contract/numbers.ts';
+import type { Check } from '../contract/teaching.ts';
+import { readModel, type Model } from '../engine/model-file.ts';
+import { SHIPPED_EDGE_MODEL } from '../engine/paths.ts';
+import { openReader } from '../engine/session.ts';
+import { readAll } from './general-model.ts';
+import type { Recipe } from './general.ts';
+import type { LabelSet } from './label-file.ts';
+import { readLabelledFrame } from './labelled-frames.ts';
+import { checkModel } from './model-check.ts';
+import { PHOTO_SIZE } from './photo-views.ts';
+import { TEACHING_STAGES, teach } from './teach.ts';
+
+const REPORT_EVERY_MS = 400;
+
+export interface Lesson {
+  readonly training: LabelSet;
+  readonly check: LabelSet;
+  readonly old: Model;
+  readonly backend: Backend;
+  readonly threads: number;
+}
+
+export interface LessonResult {
+  readonly model: Model;
+  readonly checks: { readonly old: Check; readonly new: Check };
+}
+
+export type HelperReport =
+  | { readonly type: 'progress'; readonly share: number; readonly loss?: number }
+  | { readonly type: 'done'; readonly result: LessonResult }
+  | { readonly type: 'failed'; readonly fault: string };
+
+const report = (message: HelperReport): void => void process.send?.(message);
+
+function progressReporter(): Recipe['onProgress'] {
+  let reportedMs = 0;
+  let losses: number[] = [];
+  return (stage, done, total, loss) => {
+    if (loss !== undefined) losses.push(loss);
+    const span = TEACHING_STAGES[stage];
+    if (!span || performance.now() - reportedMs < REPORT_EVERY_MS) return;
+    reportedMs = performance.now();
+    report({
+      type: 'progress',
+      share: span[0] + ((span[1] - span[0]) * done) / total,
+      loss: losses.length > 0 ? mean(losses) : undefined,
+    });
+    losses = [];
+  };
+}
+
+async function learn({ training, check, old, backend, threads }: Lesson): Promise<LessonResult> {
+  const recipe: Recipe = { seed: 1, effort: 1, backend, threads, onProgress: progressReporter() };
+  const model = await teach(await readModel(SHIPPED_EDGE_MODEL), [training], recipe, []);
+  const frames = await readAll(check, (labels) => readLabelledFrame(labels, PHOTO_SIZE), recipe);
+  const checkOf = async (candidate: Model): Promise<Check> => checkModel(await openReader(candidate, backend), frames);
+  return { model, checks: { old: await checkOf(old), new: await checkOf(model) } };
+}
+
+setPriority(10);
+process.once('message', (lesson: Lesson) => {
+  learn(lesson).then(
+    (result) => report({ type: 'done', result }),
+    (error: unknown) => report({ type: 'failed', fault: causeOf(error) }),
+  );
+});
+process.on('disconnect', () => process.exit());
