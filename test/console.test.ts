@@ -164,6 +164,19 @@ describe('settings', () => {
     ).toBe(false);
   });
 
+  test('a set-up does not hold for pictures of another shape', async () => {
+    const dataDir = scratchDir();
+    const source = writePng(join(dataDir, 'view.png'), demoView());
+    const first = await started({ dataDir, source });
+    await once(first.cab, 'frame');
+    await first.cab.obey(machine);
+    await first.cab.close();
+    writePng(source, demoView({ width: 480, height: 360 }));
+    const { cab, frames } = await started({ dataDir, source });
+    await expect.poll(() => cab.status.outage?.kind).toBe('video-ended');
+    expect([cab.status.machineIsSetUp, frames.filter(({ advice }) => advice.hint?.measures)]).toEqual([false, []]);
+  });
+
   test("the demonstration's machine and field are never stored", async () => {
     const { cab, dataDir } = await started();
     await cab.obey(machine);

@@ -104,6 +104,16 @@ describe('the edge on the ground', () => {
     ]);
   });
 
+  test('is not turned by two near points that lie on a shadow', () => {
+    expect(
+      groundEdge(
+        seenEdge('left', 2.7, (aheadM) => (aheadM < 3 ? 3.5 : 3)),
+        camera,
+        0.8,
+      )?.rightM,
+    ).toBeCloseTo(3, 1);
+  });
+
   test('follows a bend of 100 m radius', () => {
     const edge = groundEdge(
       seenEdge('left', 2.7, (aheadM) => 3 + aheadM ** 2 / 200),

@@ -201,6 +201,13 @@ describe('cutline train', () => {
     expect([first.equals(again), first.equals(other)]).toEqual([true, false]);
   });
 
+  test('a missing picture is reported, and the rest are learnt from', async () => {
+    const labels = writeLabels('gap.json', [odd[0], { ...odd[1], image: 'gone.png' }]);
+    const { status, stderr } = cutline(['train', labels, '--out', join(dir, 'gap.onnx'), '--effort', '1']);
+    expect([status, stderr]).toEqual([1, `cutline: ${join(dir, 'gone.png')}: no such file or folder\n`]);
+    expect((await readModel(join(dir, 'gap.onnx'))).card.data[0]).toMatch(/gap.json: 1 of 2 frames/);
+  });
+
   test('labels of one class alone are refused', () => {
     const labels = writeLabels('one.json', [{ image: odd[0].image, boxes: odd[0].boxes.slice(0, 1) }]);
     expect(cutline(['train', labels, '--out', join(dir, 'one.onnx')])).toMatchObject({

@@ -84,15 +84,11 @@ describe('the boundary', () => {
     expect(findBoundary(grid)?.points.at(-1)?.y).toBe(15.5 / 32);
   });
 
-  test('is moved onto the step in colour beside it, and stays put where there is none', () => {
+  test('is moved to where the crop ends, not to the far side of its shadow, and stays put on an even field', () => {
     const rough = findBoundary(gridOfLine({ x0: 0.5, x1: 0.5, cropSide: 'left' }));
     if (!rough) throw new Error('no boundary');
-    expect(
-      sharpen(
-        rough,
-        pictureOf((x) => (x < 131 ? [200, 160, 80] : [220, 200, 140])),
-      ).fit.x1 * 256,
-    ).toBeCloseTo(131, 0);
+    const shadowed = pictureOf((x) => (x < 126 ? [170, 130, 60] : x < 130 ? [120, 90, 50] : [200, 170, 110]));
+    expect(sharpen(rough, shadowed).fit.x1 * 256).toBeCloseTo(126, 0);
     expect(
       sharpen(
         rough,

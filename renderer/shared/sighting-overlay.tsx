@@ -6,7 +6,7 @@ import { OVERLAY_SIDE, RimmedLine } from './live-picture.tsx';
 
 const MASK_SIZE = { width: 320, height: 180 };
 /** Red, green, blue and opacity, as one pixel. */
-const [CROP_TINT] = new Uint32Array(Uint8Array.of(0, 190, 120, 56).buffer);
+const [CROP_TINT] = new Uint32Array(Uint8Array.of(30, 120, 255, 64).buffer);
 
 export function CropMask({ mask }: { mask: Plane }): ReactNode {
   const canvas = useRef<HTMLCanvasElement>(null);

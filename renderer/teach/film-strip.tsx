@@ -14,7 +14,9 @@ export function FilmStrip({
 }): ReactNode {
   const strip = useRef<HTMLDivElement>(null);
   const place = frames.findIndex(({ id }) => id === shown?.id);
-  useEffect(() => void strip.current?.children[place]?.scrollIntoView({ inline: 'center', block: 'nearest' }), [place]);
+  useEffect(() => {
+    strip.current?.children[place]?.scrollIntoView({ inline: 'center', block: 'nearest' });
+  }, [place]);
   return (
     <div className="film">
       <button

@@ -7,6 +7,14 @@ import { useResult } from './hooks.ts';
 import { ImportButton } from './import-button.tsx';
 import { cardOf } from './trial.ts';
 
+const SCORE_WORDS = [
+  ['iou', 'crop overlap'],
+  ['agreement', 'marks matched'],
+  ['found', 'edges found'],
+  ['misleading', 'misleading lines'],
+  ['wrong', 'wrong lines'],
+];
+
 const titleOf = (name: string): string => name.replace(/\.onnx$/i, '') || 'Shipped model';
 
 function Card({ name }: { name: string }): ReactNode {
@@ -22,10 +30,12 @@ function Card({ name }: { name: string }): ReactNode {
         {card.data.map((line) => (
           <li key={line}>{line}</li>
         ))}
-        {Object.entries(card.scores).map(([what, { iou, found }]) => (
+        {Object.entries(card.scores).map(([what, scores]) => (
           <li key={what}>
-            On {what}: overlap {iou?.toFixed(2) ?? '–'}, edges found{' '}
-            {typeof found === 'number' ? `${Math.round(100 * found)} %` : '–'}
+            <b>{what}:</b>{' '}
+            {SCORE_WORDS.flatMap(([key, words]) =>
+              typeof scores[key] === 'number' ? `${words} ${Math.round(100 * scores[key])} %` : [],
+            ).join(', ')}
           </li>
         ))}
       </ul>

@@ -18,10 +18,10 @@ import type { TrialModel } from './trial.ts';
 const MAX_OTHER_FRAMES = 8;
 const TOOLS = [...(Object.entries(CLASS_WORDS) as [Tool, string][]), ['edge', 'Edge'] as [Tool, string]];
 const TOOL_WORDS: Record<Tool, string> = {
-  uncut: 'Drag a box, or tap, inside standing crop.',
-  harvested: 'Drag a box, or tap, inside stubble.',
+  uncut: 'Drag a box, or tap, in the crop.',
+  harvested: 'Drag a box, or tap, in the stubble.',
   background: 'Box the sky, trees or the machine.',
-  edge: 'Swipe along the edge, or tap its two ends.',
+  edge: 'Swipe the edge, or tap its ends.',
 };
 
 async function markedCells(model: TrialModel, frame: TeachFrame): Promise<MarkedCells> {

@@ -13,7 +13,7 @@ export function TrainingPanel({ job }: { job: NonNullable<Teaching['job']> }): R
     <section className="training" aria-label="Training">
       <h2>{jobWords(job)}</h2>
       <progress value={job.share} />
-      <small>Mistakes while learning: lower is better</small>
+      <small>Mistakes: lower is better</small>
       <LineChart responsive data={job.losses} accessibilityLayer={false}>
         <XAxis dataKey="share" type="number" domain={[0, 1]} tick={false} height={4} stroke="var(--line)" />
         <YAxis domain={[0, 'auto']} tick={false} width={4} stroke="var(--line)" />

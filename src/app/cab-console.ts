@@ -15,7 +15,7 @@ import type { GuideSetup } from '../guidance/guide.ts';
 import { RunLog } from '../runs/run-log.ts';
 import { DEMO_FIELD, DEMO_GEOMETRY } from '../sim/demo.ts';
 import { cameraPreviews } from './camera-previews.ts';
-import { machineFor, withField, withMachine, withMachineInUse, withOperator, withTrims } from './edits.ts';
+import { machineFor, withField, withMachine, withMachineInUse, withOperator, withTrims, type View } from './edits.ts';
 import { LiveLoop, type LiveResult } from './live-loop.ts';
 import { listModels, modelPathFor } from './model-library.ts';
 import { SettingsStore } from './settings-store.ts';
@@ -52,7 +52,7 @@ export class CabConsole extends EventEmitter<{ frame: [FrameMessage]; result: [L
   #models: string[] = [];
   #trials: BackendTrial[] = [];
   #modelWarning: string | undefined;
-  #lastJpeg: Uint8Array | undefined;
+  #latest: LiveResult | undefined;
   #frameCount = 0;
   #lastChange: Promise<unknown> = Promise.resolve();
 
@@ -109,7 +109,7 @@ export class CabConsole extends EventEmitter<{ frame: [FrameMessage]; result: [L
   /** Changes are made one at a time. One that fails throws its reason and leaves everything as it was. */
   async obey(command: CabCommand): Promise<Reply> {
     if (command.name === 'previewCameras')
-      return { cameras: await cameraPreviews({ key: this.#source.key, jpeg: this.#lastJpeg }) };
+      return { cameras: await cameraPreviews({ key: this.#source.key, jpeg: this.#latest?.jpeg }) };
     await this.#inTurn(() => this.#change(command));
     return {};
   }
@@ -145,8 +145,13 @@ export class CabConsole extends EventEmitter<{ frame: [FrameMessage]; result: [L
     return this.#source.kind === 'demo' ? { ...this.#store.current, ...this.#demoSettings } : this.#store.current;
   }
 
+  get #view(): View {
+    const size = this.#latest?.frame.sourceSize;
+    return { sourceKey: this.#source.key, aspect: size && size.height / size.width };
+  }
+
   get #machine(): Machine | undefined {
-    return machineFor(this.#settings, this.#source.key);
+    return machineFor(this.#settings, this.#view);
   }
 
   get #guideSetup(): GuideSetup {
@@ -186,7 +191,7 @@ export class CabConsole extends EventEmitter<{ frame: [FrameMessage]; result: [L
       case 'setPreferences':
         return this.#save({ ...settings, preferences: { ...settings.preferences, ...command.preferences } });
       case 'saveMachine':
-        return this.#save(withMachine(settings, command.machineName, this.#source.key, command.geometry));
+        return this.#save(withMachine(settings, command.machineName, this.#view, command.geometry));
       case 'useMachine':
         return this.#save(withMachineInUse(settings, command.machineName));
       case 'useOperator':
@@ -269,7 +274,7 @@ export class CabConsole extends EventEmitter<{ frame: [FrameMessage]; result: [L
   }
 
   #startLoop(perception: Perception): void {
-    this.#lastJpeg = undefined;
+    this.#latest = undefined;
     const listener = {
       result: (result: LiveResult) => this.#onResult(result),
       outageChanged: () => {
@@ -282,6 +287,12 @@ export class CabConsole extends EventEmitter<{ frame: [FrameMessage]; result: [L
 
   #onResult(result: LiveResult): void {
     const { id, capturedAtMs, jpeg, sighting, advice, backend, framesPerS } = result;
+    const machineBefore = this.#machine;
+    this.#latest = result;
+    if (this.#machine !== machineBefore) {
+      this.#loop.guide.configure(this.#guideSetup);
+      this.emit('status');
+    }
     const { source, perception, outage } = this.#loop;
     const { operators, fields } = this.#settings;
     const facts = {
@@ -294,7 +305,6 @@ export class CabConsole extends EventEmitter<{ frame: [FrameMessage]; result: [L
       crop: fields[0].crop,
     };
     this.#log.frame(facts, this.#guideSetup, result);
-    this.#lastJpeg = jpeg;
     if (result.stale || outage) return;
     this.emit('result', result);
     const { mask, edge, confidence } = sighting;

@@ -23,17 +23,32 @@ function requireClearance({ cameraHeightM }: Geometry, { cropHeightM }: FieldRec
   }
 }
 
-export function machineFor({ machines }: Settings, sourceKey: string): Machine | undefined {
-  return machines[0]?.sourceKey === sourceKey ? machines[0] : undefined;
+/** The camera or file in use, with the shape of its pictures once one has come. */
+export type View = Pick<Machine, 'sourceKey' | 'aspect'>;
+
+const ASPECT_TOLERANCE = 0.01;
+
+function isSetUpFor(machine: Machine, { sourceKey, aspect }: View): boolean {
+  return (
+    machine.sourceKey === sourceKey &&
+    !(aspect && machine.aspect && Math.abs(aspect - machine.aspect) > ASPECT_TOLERANCE)
+  );
+}
+
+export function machineFor({ machines }: Settings, view: View): Machine | undefined {
+  return machines.length > 0 && isSetUpFor(machines[0], view) ? machines[0] : undefined;
 }
 
 /** A zero holds only for the geometry that it was taken with; the mask and the overlap do not move the edge. */
-export function withMachine(settings: Settings, name: string, sourceKey: string, geometry: Geometry): Settings {
+export function withMachine(settings: Settings, name: string, view: View, geometry: Geometry): Settings {
   requireClearance(geometry, settings.fields[0]);
-  const earlier = settings.machines.find((machine) => sameName(machine.name, name) && machine.sourceKey === sourceKey);
+  const earlier = settings.machines.find((machine) => sameName(machine.name, name) && isSetUpFor(machine, view));
   const placing = (of: Geometry): string => JSON.stringify({ ...of, maskedBlocks: [], overlapM: 0 });
   const trims = earlier && placing(earlier.geometry) === placing(geometry) ? earlier.trims : {};
-  return { ...settings, machines: withFirst(settings.machines, { name, sourceKey, geometry, trims }) };
+  return {
+    ...settings,
+    machines: withFirst(settings.machines, { name, ...view, aspect: view.aspect ?? earlier?.aspect, geometry, trims }),
+  };
 }
 
 export function withMachineInUse(settings: Settings, name: string): Settings {

@@ -39,7 +39,8 @@ export class TeachingJob {
   async train(store: LabelStore, old: Model, backend: Backend): Promise<Candidate> {
     const { training, keptOut, unseen } = splitForCheck(store.frames);
     if (training.length === 0) throw new Error('mark some standing crop and some stubble first');
-    const check = store.labelSet((keptOut.length > 0 ? keptOut : training).slice(0, MAX_CHECK_FRAMES));
+    const isKeptOut = keptOut.length > 0;
+    const check = store.labelSet((isKeptOut ? keptOut : training).slice(0, MAX_CHECK_FRAMES));
     const startMs = performance.now();
     const onProgress = (share: number, loss?: number): void => {
       const secondsLeft =
@@ -52,11 +53,11 @@ export class TeachingJob {
     // One core is left to guidance.
     const threads = Math.max(1, Math.min(4, availableParallelism() - 1));
     const { model, checks } = await runLesson(
-      { training: store.labelSet(training), check, old, backend, threads },
+      { training: store.labelSet(training), check, isKeptOut, old, backend, threads },
       onProgress,
       this.signal,
     );
-    const verdict = verdictOn(checks.new, checks.old, keptOut.length > 0);
+    const verdict = verdictOn(checks.new, checks.old, isKeptOut);
     return { model, comparison: { ...checks, verdict, frameIds: unseen.map(({ id }) => id) } };
   }
 }

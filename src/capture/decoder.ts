@@ -1,7 +1,7 @@
 // One ffmpeg decode gives each frame at the network's size and, if wanted, a copy to show or to draw on.
 import type { Picture, Size } from '../contract/picture.ts';
 import { startFfmpeg, type Ffmpeg } from './ffmpeg.ts';
-import { multipartCutter, rawFrameCutter } from './packets.ts';
+import { multipartCutter, pixmapCutter, rawFrameCutter } from './packets.ts';
 
 /** Above any camera's photographs; ffmpeg refuses a larger picture before it sets memory aside. */
 export const MAX_PIXELS = 120_000_000;
@@ -35,9 +35,10 @@ export interface DecodedFrame {
 const COPY_ARGS = {
   jpeg: {
     filter: `scale='min(${MAX_DISPLAY_WIDTH},iw)':-2:flags=fast_bilinear,format=yuvj420p|yuvj422p`,
-    codec: ['-c:v', 'mjpeg', '-q:v', '6', '-huffman', 'default', '-threads', '1'],
+    codec: ['-c:v', 'mjpeg', '-q:v', '6', '-huffman', 'default', '-f', 'mpjpeg'],
+    cutter: multipartCutter,
   },
-  rgb: { filter: 'format=rgb24', codec: ['-c:v', 'rawvideo', '-threads', '1'] },
+  rgb: { filter: 'format=rgb24', codec: ['-c:v', 'ppm', '-f', 'image2pipe'], cutter: pixmapCutter },
 };
 
 /** The size of a frame's JPEG copy. */
@@ -67,7 +68,7 @@ function decoderArgs(input: DecoderInput, { size, copy }: DecoderOutput): string
   return [
     ['-max_pixels', String(MAX_PIXELS), ...input.args, '-filter_complex_threads', '1', '-filter_complex', graph],
     ['-map', '[small]', ...everyFrame, '-threads', '1', '-f', 'rawvideo', 'pipe:1'],
-    copy ? ['-map', '[copy]', ...everyFrame, ...COPY_ARGS[copy].codec, '-f', 'mpjpeg', 'pipe:3'] : [],
+    copy ? ['-map', '[copy]', ...everyFrame, '-threads', '1', ...COPY_ARGS[copy].codec, 'pipe:3'] : [],
   ].flat();
 }
 
@@ -94,7 +95,7 @@ export class Decoder implements AsyncIterable<DecodedFrame> {
     this.#output = output;
     this.ffmpeg = startFfmpeg(decoderArgs(input, output), (line) => this.#onLogLine(line));
     const pixelCutter = rawFrameCutter(output.size.width * output.size.height * 3);
-    const copyCutter = multipartCutter();
+    const copyCutter = COPY_ARGS[output.copy ?? 'jpeg'].cutter();
     this.ffmpeg.stdout.on('data', (chunk: Buffer) => this.#arrive(this.#pixels, pixelCutter.push(chunk)));
     this.ffmpeg.secondOutput.on('data', (chunk: Buffer) => this.#arrive(this.#copies, copyCutter.push(chunk)));
     void this.ffmpeg.ended.then((cause) => {

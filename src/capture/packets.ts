@@ -42,10 +42,18 @@ export function rawFrameCutter(length: number): PacketCutter {
 
 const MAX_HEADER_BYTES = 200;
 
-/** For ffmpeg's `mpjpeg` format, which puts a length before each picture whatever its codec. */
+/** For ffmpeg's `mpjpeg` format, which puts a length before each picture. */
 export function multipartCutter(): PacketCutter {
   return new PacketCutter((head) => {
     const match = /Content-length: (\d+)\r\n\r\n/i.exec(head.toString('latin1', 0, MAX_HEADER_BYTES));
     return match ? { skip: match.index + match[0].length, length: Number(match[1]) } : undefined;
+  });
+}
+
+/** For binary PPM pictures one after another. Gives their pixels. */
+export function pixmapCutter(): PacketCutter {
+  return new PacketCutter((head) => {
+    const match = /^P6\n(\d+) (\d+)\n255\n/.exec(head.toString('latin1', 0, MAX_HEADER_BYTES));
+    return match ? { skip: match[0].length, length: 3 * Number(match[1]) * Number(match[2]) } : undefined;
   });
 }

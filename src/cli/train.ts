@@ -12,7 +12,7 @@ import type { Recipe } from '../training/general.ts';
 import { readLabelSet, type LabelSet } from '../training/label-file.ts';
 import type { Scores } from '../training/scores.ts';
 import { teach } from '../training/teach.ts';
-import { printLine, scoreTable, showProgress } from './output.ts';
+import { printLine, reportFault, scoreTable, showProgress } from './output.ts';
 
 interface TrainingOptions {
   readonly seed: number;
@@ -48,14 +48,23 @@ export async function train(
   paths: readonly string[],
   options: TrainingOptions & { out: string; method: 'teach' | 'general'; credit?: string; base?: string },
 ): Promise<void> {
-  const sets = await readLabelSets(paths);
+  // Leaving a field or a frame out of the general recipe would change what its scores mean.
+  const isStrict = options.method === 'general';
+  const sets = isStrict
+    ? await readLabelSets(paths)
+    : (await Promise.all(paths.map((path) => readLabelSet(path).catch(reportFault)))).flatMap((set) => set ?? []);
+  if (sets.length === 0) return;
   await aboutFile(options.out, () => requireWritable(options.out));
   const recipe = await recipeFor(options);
   const credits = options.credit ? [options.credit] : [];
-  const model =
-    options.method === 'general'
-      ? await trainGeneral(sets, recipe, credits)
-      : await teach(await readModel(options.base ?? SHIPPED_EDGE_MODEL), sets, recipe, credits);
+  const model = isStrict
+    ? await trainGeneral(sets, recipe, credits)
+    : await teach(
+        await readModel(options.base ?? SHIPPED_EDGE_MODEL),
+        sets,
+        { ...recipe, onBadFrame: reportFault },
+        credits,
+      );
   await aboutFile(options.out, () => writeFile(options.out, model.bytes));
   if (Object.keys(model.card.scores).length > 0)
     await printLine(scoreTable(model.card.scores as Record<string, Scores>));

@@ -72,6 +72,8 @@ const machineSchema = z.object({
   name: nameSchema,
   /** The camera or file that the geometry was set on. It says nothing of any other. */
   sourceKey: z.string(),
+  /** The picture's height over its width then: in another of its modes, a camera has another field of view. */
+  aspect: z.number().optional(),
   geometry: geometrySchema,
   trims: trimsSchema,
 });

@@ -11,7 +11,7 @@ const MIN_LENGTH_M = 3;
 /** How well the boundary is placed in the picture, and so how its error grows with distance. */
 const POINT_ERROR_RAD = 0.004;
 /** Edges are mostly straight: a bend is believed only as far as the points demand it. */
-const USUAL_BEND_RAD_PER_M = 0.002;
+const USUAL_BEND_RAD_PER_M = 0.003;
 /** A tighter bend than 50 m is a corner of the crop, from which nothing can be carried back to the header. */
 const MAX_BEND_RAD_PER_M = 0.02;
 /** A point this many errors off the curve has half its weight, and further off soon none. */

@@ -29,12 +29,14 @@ export function nameOf({ path }: LabelSet): string {
 export async function readAll<Frame>(
   set: LabelSet,
   read: (labels: FrameLabels) => Promise<Frame>,
-  { onProgress }: Recipe,
+  { onProgress, onBadFrame }: Recipe,
 ): Promise<Frame[]> {
   const frames: Frame[] = [];
   for await (const [, outcome] of workingAhead(set.frames, read)) {
-    if (outcome.status === 'rejected') throw outcome.reason;
-    onProgress(`Reading ${set.path}`, frames.push(outcome.value), set.frames.length);
+    if (outcome.status === 'fulfilled')
+      onProgress(`Reading ${set.path}`, frames.push(outcome.value), set.frames.length);
+    else if (onBadFrame) onBadFrame(outcome.reason);
+    else throw outcome.reason;
   }
   return frames;
 }

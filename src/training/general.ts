@@ -29,6 +29,8 @@ export interface Recipe extends Compute {
   /** Scales every count of examples and steps. */
   readonly effort: number;
   readonly onProgress: Progress;
+  /** Given this, a frame that cannot be read is reported and left out. Otherwise it ends the training. */
+  readonly onBadFrame?: (error: unknown) => void;
 }
 
 /** A network that knows the simulator, and the examples that it learnt from. */

@@ -4,7 +4,7 @@ import type { Backend } from '../contract/backends.ts';
 import { causeOf } from '../contract/errors.ts';
 import { mean } from '../contract/numbers.ts';
 import type { Check } from '../contract/teaching.ts';
-import { readModel, type Model } from '../engine/model-file.ts';
+import { readModel, weightsOf, type Model } from '../engine/model-file.ts';
 import { SHIPPED_EDGE_MODEL } from '../engine/paths.ts';
 import { openReader } from '../engine/session.ts';
 import { readAll } from './general-model.ts';
@@ -12,6 +12,7 @@ import type { Recipe } from './general.ts';
 import type { LabelSet } from './label-file.ts';
 import { readLabelledFrame } from './labelled-frames.ts';
 import { checkModel } from './model-check.ts';
+import { exportModel } from './model-export.ts';
 import { PHOTO_SIZE } from './photo-views.ts';
 import { TEACHING_STAGES, teach } from './teach.ts';
 
@@ -20,6 +21,8 @@ const REPORT_EVERY_MS = 400;
 export interface Lesson {
   readonly training: LabelSet;
   readonly check: LabelSet;
+  /** False if there was nothing to check on but the training frames. */
+  readonly isKeptOut: boolean;
   readonly old: Model;
   readonly backend: Backend;
   readonly threads: number;
@@ -54,12 +57,14 @@ function progressReporter(): Recipe['onProgress'] {
   };
 }
 
-async function learn({ training, check, old, backend, threads }: Lesson): Promise<LessonResult> {
+async function learn({ training, check, isKeptOut, old, backend, threads }: Lesson): Promise<LessonResult> {
   const recipe: Recipe = { seed: 1, effort: 1, backend, threads, onProgress: progressReporter() };
   const model = await teach(await readModel(SHIPPED_EDGE_MODEL), [training], recipe, []);
   const frames = await readAll(check, (labels) => readLabelledFrame(labels, PHOTO_SIZE), recipe);
   const checkOf = async (candidate: Model): Promise<Check> => checkModel(await openReader(candidate, backend), frames);
-  return { model, checks: { old: await checkOf(old), new: await checkOf(model) } };
+  const checks = { old: await checkOf(old), new: await checkOf(model) };
+  const scores = { [isKeptOut ? 'marked frames kept out of training' : 'its own training frames']: checks.new };
+  return { model: await exportModel(weightsOf(model), { ...model.card, scores }, backend), checks };
 }
 
 setPriority(10);

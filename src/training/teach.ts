@@ -16,6 +16,7 @@ import { weightsOf, type Model } from '../engine/model-file.ts';
 import type { Weights } from '../nets/weights.ts';
 import { classGrid, masksOf } from '../vision/class-grid.ts';
 import { enlargeMask } from '../vision/mask.ts';
+import { contrastSides } from '../vision/contrast.ts';
 import type { Familiar } from '../vision/familiarity.ts';
 import { shrunk } from '../vision/shrink.ts';
 import { collage, patchSource, type PatchSource } from './collage.ts';
@@ -34,11 +35,11 @@ const MAX_FRAMES = 300;
 /** A cut-out says nothing of its scale. It is taken to be about a quarter of a frame across, as boxes are. */
 const CUT_OUT_SIZE: Size = { width: 80, height: 80 };
 const BATCH = 8;
-const COLLAGE_SHARE = 0.35;
 const SIMULATED_EXAMPLES = 100;
+/** Boxes alone would let the boundary settle anywhere between them, so the first round is mostly collages. */
 const ROUNDS = [
-  { name: 'the labels', examples: 600, steps: 300, peakLearningRate: 4e-4 },
-  { name: 'the edges', examples: 1500, steps: 800, peakLearningRate: 4e-4 },
+  { name: 'the labels', examples: 600, steps: 300, collageShare: 0.7, peakLearningRate: 4e-4 },
+  { name: 'the edges', examples: 1500, steps: 800, collageShare: 0.25, peakLearningRate: 4e-4 },
 ];
 /** The share of the whole time at which each stage starts and ends. */
 export const TEACHING_STAGES: Partial<Record<string, readonly [number, number]>> = {
@@ -59,15 +60,16 @@ const VARIETY: Variety = {
 /** The model's guess at a frame is learnt from only if it agrees with this share of the frame's labels. */
 const MIN_AGREEMENT = 0.9;
 
-/** Views of the frames, and one time in three a collage. Cut-outs have no frames, and give collages alone. */
+/** Views of the frames, and collages. Cut-outs have no frames, and give collages alone. */
 function* lessonViews(
   frames: readonly LabelledPicture[],
   sources: readonly PatchSource[],
+  collageShare: number,
   random: Random,
 ): Generator<LabelledPicture, never> {
   const ofFrames = photoViews(frames, VARIETY, random);
   for (;;) {
-    const isCollage = frames.length === 0 || random.chance(COLLAGE_SHARE);
+    const isCollage = frames.length === 0 || random.chance(collageShare);
     yield (isCollage ? photoViews([collage(sources, random)], { ...VARIETY, solidChance: 0 }, random) : ofFrames).next()
       .value;
   }
@@ -76,8 +78,10 @@ function* lessonViews(
 /** Fills in what a frame's labels leave open with the model's own reading, which shows it the field's real edges. */
 async function completed(photo: TrainingFrame, runner: EdgeNetworkRunner): Promise<TrainingFrame> {
   if (!photo.classes.includes(UNLABELLED)) return photo;
-  const { scores, size } = await runner.run(shrunk(photo, VIEW_SIZE));
-  const { mask, fieldMask } = masksOf(classGrid(scores, size));
+  const { scores, size, texture } = await runner.run(shrunk(photo, VIEW_SIZE));
+  const grid = classGrid(scores, size);
+  // Comparing the sides keeps a boundary that the first round put a little aside from being learnt there for good.
+  const { mask, fieldMask } = masksOf(contrastSides(grid, texture)?.grid ?? grid);
   const [crop, field] = [mask, fieldMask].map((plane: Plane) => enlargeMask(plane, photo).values);
   const count = (values: Uint8Array): number => values.reduce((total, value) => total + value, 0);
   const sole = count(crop) > count(field) / 2 ? UNCUT : HARVESTED;
@@ -121,7 +125,7 @@ export async function teachWeights(
       frames = whole;
     }
     const examples = takeExamples(
-      lessonViews(frames, sources, random),
+      lessonViews(frames, sources, round.collageShare, random),
       round.examples,
       `Varying ${round.name}`,
       recipe,
@@ -148,14 +152,13 @@ export async function teach(
     const labelled = set.frames.filter((labels) => isMarked(labels) || labels.wholly);
     const step = Math.ceil((labelled.length * sets.length) / MAX_FRAMES);
     const frames = labelled.filter((_, index) => index % step === 0);
-    photos.push(
-      ...(await readAll(
-        { ...set, frames },
-        (labels) => readLabelledFrame(labels, labels.wholly ? CUT_OUT_SIZE : PHOTO_SIZE),
-        recipe,
-      )),
+    const read = await readAll(
+      { ...set, frames },
+      (labels) => readLabelledFrame(labels, labels.wholly ? CUT_OUT_SIZE : PHOTO_SIZE),
+      recipe,
     );
-    data.push(`${nameOf(set)}: ${frames.length} of ${set.frames.length} frames`);
+    photos.push(...read);
+    data.push(`${nameOf(set)}: ${read.length} of ${set.frames.length} frames`);
   }
   const { weights, familiar } = await teachWeights(weightsOf(base), photos, recipe).catch((error: Error) => {
     throw new Error(`${sets.map(({ path }) => path).join(', ')}: ${error.message}`, { cause: error });

@@ -6,8 +6,8 @@ import type { NetworkOutput } from './read-edge.ts';
 import { APPEARANCE_PLANES } from './texture.ts';
 
 const RIDGE = 0.003;
-/** Until something is marked as neither crop nor stubble, the model's word is taken for what is. */
-const SURE_BACKGROUND = 0.02;
+/** The model's word is taken for whole rows of sky or machine. A patch that it calls so may be a crop new to it. */
+const SURE_BACKGROUND = 0.2;
 const MAX_CELLS_PER_CLASS = 1500;
 
 /** For each cell: a constant, the model's chances, and the mean appearance of the cell and its neighbours. */
@@ -43,11 +43,13 @@ export function quickMask(output: NetworkOutput, shown: MarkedCells, others: rea
   );
   const { mask } = masksOf(classGrid(output.scores, output.size));
   if (byClass[UNCUT].length > 0 && byClass[HARVESTED].length > 0) {
-    byClass[BACKGROUND].push(
-      ...shown.features.filter(
-        ([, uncut, harvested], cell) => shown.classes[cell] === UNLABELLED && uncut + harvested < SURE_BACKGROUND,
-      ),
-    );
+    const { width } = output.size;
+    for (let start = 0; start < shown.classes.length; start += width) {
+      const row = shown.features.slice(start, start + width);
+      const isUnmarked = shown.classes.subarray(start, start + width).every((kind) => kind === UNLABELLED);
+      if (isUnmarked && row.every(([, uncut, harvested]) => uncut + harvested < SURE_BACKGROUND))
+        byClass[BACKGROUND].push(...row);
+    }
     const length = shown.features[0].length;
     const products = Matrix.eye(length).mul(RIDGE);
     const targets = Matrix.zeros(length, CLASS_NAMES.length);

@@ -8,9 +8,7 @@ import { isKeptOut } from '../../src/training/general-model.ts';
 import { readLabelSet } from '../../src/training/label-file.ts';
 import { summarise } from '../../src/training/scores.ts';
 import { simulatedFrames } from '../../src/training/test-frames.ts';
-import { report } from './report.ts';
-
-const percent = (share: number | null) => share && 100 * share;
+import { percent, report } from './report.ts';
 
 /** `photoDir` holds a folder for each field that the shipped model was trained on, each with its `all.json`. */
 export async function benchAccuracy(photoDir: string | undefined) {

@@ -7,20 +7,27 @@ import { benchAccuracy } from './accuracy.ts';
 import { benchLive } from './live.ts';
 import { printReport } from './report.ts';
 import { benchDetect, benchFrameSpeed } from './speed.ts';
+import { benchTeaching } from './teaching.ts';
 
-const { values, positionals } = parseArgs({ options: { photos: { type: 'string' } }, allowPositionals: true });
-const photoDir = values.photos ?? process.env.CUTLINE_PHOTOS;
+const { values, positionals } = parseArgs({
+  options: { photos: { type: 'string' }, bases: { type: 'string' } },
+  allowPositionals: true,
+});
+const [photoDir, baseDir] = [values.photos, values.bases].map(
+  (path) => path && resolve(process.env.INIT_CWD ?? '.', path),
+);
+const wanted = positionals.length > 0 ? positionals : ['accuracy', 'frame', 'detect', 'live'];
 const dir = scratchDir();
 const parts = {
-  accuracy: () => benchAccuracy(photoDir && resolve(process.env.INIT_CWD ?? '.', photoDir)),
+  accuracy: () => benchAccuracy(photoDir),
   frame: benchFrameSpeed,
   detect: () => benchDetect(dir),
   live: () => benchLive(dir),
+  teaching: () => benchTeaching(dir, photoDir, baseDir),
 };
 
 try {
-  for (const [name, run] of Object.entries(parts))
-    if (positionals.length === 0 || positionals.includes(name)) await run();
+  for (const [name, run] of Object.entries(parts)) if (wanted.includes(name)) await run();
 } finally {
   rmSync(dir, { recursive: true, force: true });
 }
