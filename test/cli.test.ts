@@ -82,6 +82,19 @@ describe('detect', () => {
     expect(ffmpeg(['-i', overlay, '-f', 'rawvideo', '-pix_fmt', 'gray', '-'])).toHaveLength(12 * 640 * 360);
   });
 
+  test('turns a video upright that was filmed on its side', () => {
+    const path = join(dir, 'phone.mp4');
+    ffmpeg(['-i', video, '-vf', 'transpose=cclock', '-c:v', 'mpeg4', '-q:v', '1', path]);
+    // The track's matrix, which starts 44 bytes into its header, says to turn it clockwise.
+    const bytes = readFileSync(path);
+    for (const [place, value] of [0, 0x10000, 0, -0x10000, 0].entries())
+      bytes.writeInt32BE(value, bytes.lastIndexOf('tkhd') + 44 + 4 * place);
+    expect(cutline(['detect', writeFile(path, bytes), '--json']).json()[0]).toMatchObject({
+      ...SMALL,
+      line: { cropSide: 'right' },
+    });
+  });
+
   test('reads bare JPEGs one after another as a video', () => {
     ffmpeg(['-i', video, '-c:v', 'copy', '-f', 'mjpeg', join(dir, 'pass.MJPEG')]);
     expect(cutline(['detect', join(dir, 'pass.MJPEG'), '--json']).json()).toHaveLength(12);

@@ -164,6 +164,20 @@ describe('settings', () => {
     ).toBe(false);
   });
 
+  test("a set-up made on another source does not displace the camera's", async () => {
+    const dataDir = scratchDir();
+    for (const [key, machineName] of [
+      ['camera:mock', 'Lexion'],
+      ['file:pass.avi', 'pass.avi'],
+    ]) {
+      const { cab } = await started({ dataDir, source: { ...mockCamera().source, key } });
+      await cab.obey({ ...machine, machineName });
+      await cab.close();
+    }
+    const { status } = (await started({ dataDir, source: mockCamera().source })).cab;
+    expect([status.machineIsSetUp, status.settings.machines[0].name]).toEqual([true, 'Lexion']);
+  });
+
   test('a set-up does not hold for pictures of another shape', async () => {
     const dataDir = scratchDir();
     const source = writePng(join(dataDir, 'view.png'), demoView());

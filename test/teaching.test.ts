@@ -267,7 +267,6 @@ test('learning that is cancelled leaves the model as it was, and none of its mar
   await cab.obey({ name: 'saveMachine', machineName: 'Combine', geometry: DEMO_GEOMETRY });
   await teacher.obey({ name: 'learn', cropSide: 'right' });
   await expect.poll(() => teacher.state.job?.share).toBeGreaterThan(0);
-  expect(teacher.state.frames).toHaveLength(7);
   await teacher.obey({ name: 'cancel' });
   await expect.poll(() => teacher.state.job).toBeUndefined();
   expect([teacher.state.frames, teacher.state.comparison, cab.status.models]).toEqual([[], undefined, []]);

@@ -20,7 +20,7 @@ export function LearnSheet({
         <h2>Learn this field</h2>
         <p>
           {status.machineIsSetUp
-            ? 'Cut exactly on line, tap the side of the edge that the crop is on, and hold your line for ten seconds.'
+            ? 'Cut exactly on line, tap the side of the edge that the crop is on, and hold your line for seven seconds.'
             : 'Set up this machine first: its measurements say where the edge must be.'}
         </p>
         {CROP_SIDES.map((cropSide) => (

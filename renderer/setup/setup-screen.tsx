@@ -34,9 +34,12 @@ export function SetupScreen({ status, onDone }: { status: Status; onDone: () => 
   const [step, setStep] = useState<Step>('camera');
   const [edited, setEdited] = useState<Draft>();
   const unsaved = edited?.sourceKey === sourceKey ? edited : undefined;
+  // Setting up on a recording must not take the place of a camera's set-up.
+  const isNewRecording = status.source.kind === 'file' && !status.machineIsSetUp;
+  const usualName = isNewRecording ? status.source.name.slice(0, 40).trim() : (machines.at(0)?.name ?? 'Combine');
   const draft: Draft = unsaved ?? {
     sourceKey,
-    name: machines.at(0)?.name ?? 'Combine',
+    name: usualName,
     geometry: machines.at(0)?.geometry ?? TYPICAL_GEOMETRY,
   };
   const draftProps = {

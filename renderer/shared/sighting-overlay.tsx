@@ -5,8 +5,12 @@ import { enlargeMask } from '../../src/vision/mask.ts';
 import { OVERLAY_SIDE, RimmedLine } from './live-picture.tsx';
 
 const MASK_SIZE = { width: 320, height: 180 };
-/** Red, green, blue and opacity, as one pixel. */
-const [CROP_TINT] = new Uint32Array(Uint8Array.of(30, 120, 255, 64).buffer);
+/** A green tint, dotted with white so that it shows on a green crop too. Each pixel is red, green, blue and opacity. */
+const [TINT, DOT] = new Uint32Array(Uint8Array.of(0, 190, 120, 52, 255, 255, 255, 190).buffer);
+const CROP_PATTERN = Uint32Array.from({ length: MASK_SIZE.width * MASK_SIZE.height }, (_, pixel) => {
+  const row = Math.floor(pixel / MASK_SIZE.width);
+  return row % 6 === 0 && (pixel % MASK_SIZE.width) % 12 === row % 12 ? DOT : TINT;
+});
 
 export function CropMask({ mask }: { mask: Plane }): ReactNode {
   const canvas = useRef<HTMLCanvasElement>(null);
@@ -14,7 +18,7 @@ export function CropMask({ mask }: { mask: Plane }): ReactNode {
     const { values } = enlargeMask(mask, MASK_SIZE);
     const image = new ImageData(MASK_SIZE.width, MASK_SIZE.height);
     const pixels = new Uint32Array(image.data.buffer);
-    for (let pixel = 0; pixel < values.length; pixel++) if (values[pixel]) pixels[pixel] = CROP_TINT;
+    for (let pixel = 0; pixel < values.length; pixel++) if (values[pixel]) pixels[pixel] = CROP_PATTERN[pixel];
     canvas.current?.getContext('2d')?.putImageData(image, 0, 0);
   }, [mask]);
   return <canvas ref={canvas} className="mask" {...MASK_SIZE} />;

@@ -4,18 +4,26 @@ import { cameraSource } from '../capture/cameras.ts';
 import { DemoSource } from '../capture/demo-source.ts';
 import type { FrameSource } from '../capture/frame-source.ts';
 import type { Backend, BackendChoice, BackendTrial } from '../contract/backends.ts';
-import { causeOf } from '../contract/errors.ts';
 import { nowMs, type CabCommand, type FrameMessage, type Reply, type Status } from '../contract/messages.ts';
 import type { Machine, Settings, Trims } from '../contract/settings.ts';
 import { rememberedTrials, runTrials } from '../engine/backend-trials.ts';
 import { readModel, type Model } from '../engine/model-file.ts';
-import { SHIPPED_EDGE_MODEL } from '../engine/paths.ts';
 import { Perception } from '../engine/perception.ts';
 import type { GuideSetup } from '../guidance/guide.ts';
 import { RunLog } from '../runs/run-log.ts';
 import { DEMO_FIELD, DEMO_GEOMETRY } from '../sim/demo.ts';
 import { cameraPreviews } from './camera-previews.ts';
-import { machineFor, withField, withMachine, withMachineInUse, withOperator, withTrims, type View } from './edits.ts';
+import {
+  machineFor,
+  withField,
+  withMachine,
+  withMachineInUse,
+  withMachineOf,
+  withOperator,
+  withTrims,
+  type View,
+} from './edits.ts';
+import { firstPerception } from './first-perception.ts';
 import { LiveLoop, type LiveResult } from './live-loop.ts';
 import { listModels, modelPathFor } from './model-library.ts';
 import { SettingsStore } from './settings-store.ts';
@@ -70,9 +78,17 @@ export class CabConsole extends EventEmitter<{ frame: [FrameMessage]; result: [L
     const store = await SettingsStore.open(options.dataDir);
     const source =
       typeof options.source === 'object' ? options.source : await openSource(options.source, store.current);
+    store.current = withMachineOf(store.current, source.key);
     const cab = new CabConsole(options, store, source);
     try {
-      cab.#startLoop(await cab.#firstPerception());
+      const { perception, backendChoice, warning } = await firstPerception(
+        cab.#modelPath(cab.#settings),
+        cab.#backendChoice,
+        options,
+      );
+      cab.#backendChoice = backendChoice;
+      cab.#modelWarning = warning;
+      cab.#startLoop(perception);
     } catch (error) {
       cab.#log.close();
       throw error;
@@ -170,10 +186,9 @@ export class CabConsole extends EventEmitter<{ frame: [FrameMessage]; result: [L
     const settings = this.#settings;
     switch (command.name) {
       case 'useCamera': {
-        const stored = { ...this.#store.current, camera: command.camera };
-        return this.#switchTo(cameraSource(command.camera), stored, this.#backendChoice, () =>
-          this.#store.save(stored),
-        );
+        const source = cameraSource(command.camera);
+        const stored = withMachineOf({ ...this.#store.current, camera: command.camera }, source.key);
+        return this.#switchTo(source, stored, this.#backendChoice, () => this.#store.save(stored));
       }
       case 'useDemo':
         return this.#switchTo(new DemoSource(), { ...settings, ...this.#demoSettings }, this.#backendChoice);
@@ -229,20 +244,6 @@ export class CabConsole extends EventEmitter<{ frame: [FrameMessage]; result: [L
   #modelPath({ fields }: Settings): string {
     const overridden = fields[0].model === this.#settings.fields[0].model ? this.#modelOverride : undefined;
     return overridden ?? modelPathFor(fields[0].model, this.#options.dataDir);
-  }
-
-  /** What the command line names must work. What was stored must not lock the user out of the Setup that changes it. */
-  async #firstPerception(): Promise<Perception> {
-    const model = await readModel(this.#modelPath(this.#settings)).catch((error: unknown) => {
-      if (this.#options.model) throw error;
-      this.#modelWarning = `Using the shipped model. ${causeOf(error)}`;
-      return readModel(SHIPPED_EDGE_MODEL);
-    });
-    return Perception.start(model, this.#backendChoice).catch((error: unknown) => {
-      if (this.#options.backend || this.#backendChoice === 'auto') throw error;
-      this.#modelWarning = `Choosing the back end automatically: ${causeOf(error)}`;
-      return Perception.start(model, (this.#backendChoice = 'auto'));
-    });
   }
 
   /** Starts whatever is new before it stops what is old, so that a failure changes nothing. */

@@ -58,6 +58,12 @@ export function withMachineInUse(settings: Settings, name: string): Settings {
   return { ...settings, machines: withFirst(settings.machines, machine) };
 }
 
+/** Puts the machine last used with this camera or file in use, if there is one. */
+export function withMachineOf(settings: Settings, sourceKey: string): Settings {
+  const machine = settings.machines.find((candidate) => candidate.sourceKey === sourceKey);
+  return machine ? { ...settings, machines: withFirst(settings.machines, machine) } : settings;
+}
+
 export function withTrims(settings: Settings, machine: Machine, trims: Trims): Settings {
   return { ...settings, machines: withFirst(settings.machines, { ...machine, trims }) };
 }

@@ -1,11 +1,11 @@
 // What the local server answers, once a request has been admitted.
 import { createWriteStream } from 'node:fs';
-import { mkdtemp, readFile, rm } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { createRequire } from 'node:module';
-import { tmpdir } from 'node:os';
 import { dirname, extname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
+import { inScratchDir } from '../capture/scratch.ts';
 import { aboutFile, causeOf } from '../contract/errors.ts';
 import { MAX_MODEL_BYTES } from '../engine/model-file.ts';
 import { builtPath } from '../engine/paths.ts';
@@ -44,8 +44,7 @@ async function receiveFile({ request, teacher }: Exchange, name: string): Promis
   // Node reads no more of a body than its stated length.
   if (!(Number(request.headers['content-length']) <= limitBytes))
     throw new Error(`larger than the limit of ${limitBytes / 1e6} MB`);
-  const folder = await mkdtemp(join(tmpdir(), 'cutline-'));
-  try {
+  return inScratchDir(async (folder) => {
     const path = join(
       folder,
       `import${extname(name)
@@ -54,9 +53,7 @@ async function receiveFile({ request, teacher }: Exchange, name: string): Promis
     );
     await pipeline(request, createWriteStream(path));
     return await teacher.importFile(path, name);
-  } finally {
-    await rm(folder, { recursive: true, force: true });
-  }
+  });
 }
 
 /** `name` comes from the query. */

@@ -1,10 +1,10 @@
 // Teaching from the console: the present field's frames and marks, one training job at a time, and its result.
 import { EventEmitter } from 'node:events';
-import { mkdtemp, readFile, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
+import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { listCameras } from '../capture/cameras.ts';
 import { inspectMedia } from '../capture/media-files.ts';
+import { inScratchDir } from '../capture/scratch.ts';
 import { takeStill } from '../capture/stills.ts';
 import { causeOf } from '../contract/errors.ts';
 import { nowMs, type Reply } from '../contract/messages.ts';
@@ -142,7 +142,7 @@ export class Teacher extends EventEmitter<{ change: [] }> {
         this.#candidate = undefined;
         return undefined;
       case 'activate':
-        return this.#activate(command.despiteCheck);
+        return this.#activateChecked(command.despiteCheck);
     }
   }
 
@@ -171,14 +171,7 @@ export class Teacher extends EventEmitter<{ change: [] }> {
   /** With a helper of its own, so that guidance is not held up. */
   async #withIntake<Result>(work: (intake: FrameIntake) => Promise<Result>): Promise<Result> {
     const perception = await Perception.start(this.#cab.model, this.#cab.backend);
-    let scratchDir: string | undefined;
-    try {
-      scratchDir = await mkdtemp(join(tmpdir(), 'cutline-'));
-      return await work(new FrameIntake(perception, scratchDir));
-    } finally {
-      perception.close();
-      if (scratchDir) await rm(scratchDir, { recursive: true, force: true });
-    }
+    return inScratchDir((folder) => work(new FrameIntake(perception, folder))).finally(() => perception.close());
   }
 
   #startJob(learningSide?: CropSide): void {
@@ -199,38 +192,38 @@ export class Teacher extends EventEmitter<{ change: [] }> {
   }
 
   async #runJob(job: TeachingJob, store: LabelStore, learningSide?: CropSide): Promise<void> {
+    const { model, backend } = this.#cab;
     if (!learningSide) {
-      this.#candidate = await job.train(store, this.#cab.model, this.#cab.backend);
+      this.#candidate = await job.train(store, store.frames, model, backend);
       return;
     }
+    // No person looks at these marks, so they join the field's only once they have given a good model.
     const clip = await this.#live.watch(learningSide, job.signal);
-    const earlier = new Set(store.frames.map(({ id }) => id));
-    await this.#inTurn(() => store.add(clip));
-    try {
-      const candidate = await job.train(store, this.#cab.model, this.#cab.backend);
-      if (candidate.comparison.verdict !== 'good')
-        throw new Error('it did not pass its check, so the model is unchanged');
-      await this.#inTurn(async () => {
-        job.signal.throwIfAborted();
-        this.#candidate = candidate;
-        await this.#activate(false);
-      });
-      this.#tell('This field is learnt. Teach can roll it back.');
-    } catch (error) {
-      // No person has looked at these marks, and they would spoil every later lesson.
-      await this.#inTurn(async () => {
-        for (const { id, origin } of store.frames) if (origin === 'learnt' && !earlier.has(id)) await store.remove(id);
-      });
-      throw error;
-    }
+    const candidate = await inScratchDir(async (folder) => {
+      const onTrial = await LabelStore.open(folder);
+      await onTrial.add(clip);
+      const frames = onTrial.frames.map((frame) => ({ ...frame, image: join(folder, frame.image) }));
+      return job.train(store, [...store.frames, ...frames], model, backend);
+    });
+    if (candidate.comparison.verdict !== 'good')
+      throw new Error('it did not pass its check, so the model is unchanged');
+    await this.#inTurn(async () => {
+      job.signal.throwIfAborted();
+      await store.add(clip);
+      await this.#activate(candidate);
+    });
+    this.#tell('This field is learnt. Teach can roll it back.');
   }
 
-  async #activate(despiteCheck: boolean): Promise<void> {
+  async #activateChecked(despiteCheck: boolean): Promise<void> {
     if (!this.#candidate) throw new Error('There is no new model.');
-    const { model, comparison } = this.#candidate;
-    if (comparison.verdict === 'collapsed')
-      throw new Error('This model cannot tell crop from stubble, and cannot be used.');
-    if (comparison.verdict !== 'good' && !despiteCheck) throw new Error('This model did not pass its check.');
+    const { verdict } = this.#candidate.comparison;
+    if (verdict === 'collapsed') throw new Error('This model cannot tell crop from stubble, and cannot be used.');
+    if (verdict !== 'good' && !despiteCheck) throw new Error('This model did not pass its check.');
+    await this.#activate(this.#candidate);
+  }
+
+  async #activate({ model }: Candidate): Promise<void> {
     const [field] = this.#cab.status.settings.fields;
     const name = await addModel(model, `${field.name} ${new Date().toLocaleDateString('sv')}.onnx`, this.#dataDir);
     await this.#cab.obey({ name: 'useField', field: { ...field, model: name } });

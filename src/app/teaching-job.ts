@@ -1,7 +1,7 @@
 // One attempt at a new model: its progress while it runs, and then its result.
 import { availableParallelism } from 'node:os';
 import type { Backend } from '../contract/backends.ts';
-import type { Comparison, Teaching } from '../contract/teaching.ts';
+import type { Comparison, TeachFrame, Teaching } from '../contract/teaching.ts';
 import type { Model } from '../engine/model-file.ts';
 import { splitForCheck } from '../training/frame-choice.ts';
 import type { LabelStore } from '../training/label-store.ts';
@@ -36,8 +36,8 @@ export class TeachingJob {
   }
 
   /** Always from the shipped model and all the field's marks, so that earlier lessons are kept and none piles on another. */
-  async train(store: LabelStore, old: Model, backend: Backend): Promise<Candidate> {
-    const { training, keptOut, unseen } = splitForCheck(store.frames);
+  async train(store: LabelStore, frames: readonly TeachFrame[], old: Model, backend: Backend): Promise<Candidate> {
+    const { training, keptOut, unseen } = splitForCheck(frames);
     if (training.length === 0) throw new Error('mark some standing crop and some stubble first');
     const isKeptOut = keptOut.length > 0;
     const check = store.labelSet((isKeptOut ? keptOut : training).slice(0, MAX_CHECK_FRAMES));

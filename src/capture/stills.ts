@@ -1,11 +1,10 @@
 // Single pictures for the camera picker and for teaching, taken by node-webcam.
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import NodeWebcam from 'node-webcam';
 import type { Size } from '../contract/picture.ts';
 import { decodeStill, inspectMedia } from './media-files.ts';
+import { inScratchDir } from './scratch.ts';
 
 const STILL_TIMEOUT_MS = 8000;
 
@@ -22,13 +21,12 @@ function shellWords(position: number): { device: string; location: string } {
 }
 
 /** A JPEG from a camera that is not streaming. `position` is its place in the list of cameras. */
-export async function takeStill(
+export function takeStill(
   cameraId: string,
   position: number,
   size: Size = { width: 640, height: 360 },
 ): Promise<Uint8Array | undefined> {
-  const folder = await mkdtemp(join(tmpdir(), 'cutline-'));
-  try {
+  return inScratchDir(async (folder) => {
     const { device, location } = shellWords(position);
     const shot = new Promise<Error | null>((settle) => {
       Object.assign(process.env, { CUTLINE_STILL_DEVICE: cameraId, CUTLINE_STILL_DIR: folder });
@@ -42,7 +40,5 @@ export async function takeStill(
       throw new Error('The camera gave no picture.', { cause: fault ?? error });
     });
     return (await decodeStill(file, { size: { width: 16, height: 16 }, copy: 'jpeg' })).copy;
-  } finally {
-    await rm(folder, { recursive: true, force: true });
-  }
+  });
 }

@@ -25,7 +25,7 @@ export async function openSession(model: Uint8Array, backend: Backend, threads: 
     executionProviders: [backend],
     intraOpNumThreads: threads,
     logSeverityLevel: 4,
-    // Electron's allocator refuses the arena's large aligned blocks.
+    // The arena is reported to crash under Electron (onnxruntime issue 29763).
     enableCpuMemArena: backend === 'cpu' && !process.versions.electron,
   };
   return sessionOn(runtime, model, options);

@@ -27,6 +27,8 @@ function knownPicture({ width, height }: Size): Picture {
 
 /** An edge network on one back end, in this process. */
 export class EdgeNetworkRunner {
+  /** The back end's share of the last run. */
+  networkMs = 0;
   readonly #session: Session;
   readonly #size: Size;
   readonly #texture: TextureReader;
@@ -42,7 +44,9 @@ export class EdgeNetworkRunner {
   async run(picture: Picture): Promise<NetworkOutput> {
     const { rows, columns } = this.#texture;
     const texture = { data: this.#texture.read(picture, this.#planes), dims: [1, TEXTURE_PLANES, rows, columns] };
+    const startMs = performance.now();
     const { scores } = await this.#session.run({ texture });
+    this.networkMs = performance.now() - startMs;
     let total = 0;
     for (let at = 0; at < scores.data.length; at++) total += scores.data[at];
     if (!Number.isFinite(total)) throw new Error('it gave scores that are not numbers');
@@ -82,15 +86,14 @@ export class EdgeReader {
     return readEdge(await this.runner.run(picture), this.#card.caution, aids);
   }
 
-  /** The median time for a frame. It also warms the code up, so that the first real frame is as quick as the rest. */
+  /** The back end's median time for a frame. It also warms the code up, so that the first real frame is as quick as the rest. */
   async msPerFrame(): Promise<number> {
     const picture = knownPicture(this.#card.input);
     const timesMs: number[] = [];
     const endMs = performance.now() + MAX_TIMING_MS;
     while (timesMs.length < TIMED_FRAMES && performance.now() < endMs) {
-      const startMs = performance.now();
       await this.see(picture);
-      timesMs.push(performance.now() - startMs);
+      timesMs.push(this.runner.networkMs);
     }
     return quantile(timesMs, 0.5);
   }
