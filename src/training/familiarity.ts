@@ -11,10 +11,13 @@ const MIN_NOVELTY = 0.25;
 export function familiarFrom(examples: readonly Example[]): Familiar {
   const distinct = (kind: number): Appearance[] => {
     const kept: Appearance[] = [];
+    const measures: number[] = [];
     for (const { texture, classCounts } of examples) {
       const appearance = appearanceOf(texture, classCounts.subarray(kind * CELLS, (kind + 1) * CELLS), CELL_PX ** 2);
-      if (appearance && distanceToNearest(appearance, kept) > MIN_NOVELTY)
-        kept.push(appearance.map((value) => rounded(value, 1)));
+      if (!appearance || distanceToNearest(appearance, measures) <= MIN_NOVELTY) continue;
+      const brief = appearance.map((value) => rounded(value, 1));
+      kept.push(brief);
+      measures.push(...brief);
     }
     return kept;
   };

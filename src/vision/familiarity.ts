@@ -29,18 +29,36 @@ export function appearanceOf(
   return count < MIN_CELLS ? undefined : totals.map((total, index) => total / count / APPEARANCE_SPREADS[index]);
 }
 
-/** The mean squared difference from the most similar one known. */
-export function distanceToNearest(appearance: Appearance, known: readonly Appearance[]): number {
+/** The mean squared difference from the most similar one known. `known` holds their measures end to end. */
+export function distanceToNearest(appearance: Appearance, known: ArrayLike<number>): number {
+  const [first, second, third, fourth] = appearance;
+  const { length } = appearance;
   let nearest = Infinity;
-  for (const other of known) {
-    let squares = 0;
-    for (let index = 0; index < other.length && squares < nearest; index++) {
-      const difference = appearance[index] - other[index];
+  for (let start = 0; start < known.length; start += length) {
+    // Four measures rule out nearly every one, without a branch to mispredict.
+    const [a, b, c, d] = [
+      first - known[start],
+      second - known[start + 1],
+      third - known[start + 2],
+      fourth - known[start + 3],
+    ];
+    let squares = a * a + b * b + c * c + d * d;
+    if (squares >= nearest) continue;
+    for (let index = 4; index < length; index++) {
+      const difference = appearance[index] - known[start + index];
       squares += difference * difference;
     }
-    nearest = Math.min(nearest, squares);
+    if (squares < nearest) nearest = squares;
   }
-  return nearest / appearance.length;
+  return nearest / length;
+}
+
+const packed = new WeakMap<readonly Appearance[], Float64Array>();
+
+function endToEnd(known: readonly Appearance[]): Float64Array {
+  const measures = packed.get(known) ?? Float64Array.from(known.flat());
+  packed.set(known, measures);
+  return measures;
 }
 
 /** Of the stranger of the two classes that are in view. */
@@ -51,7 +69,7 @@ export function strangenessOf(
 ): number {
   const distances = (['uncut', 'harvested'] as const).map((kind) => {
     const appearance = appearanceOf(texture, chances[kind], 1);
-    return appearance ? distanceToNearest(appearance, familiar[kind]) : 0;
+    return appearance ? distanceToNearest(appearance, endToEnd(familiar[kind])) : 0;
   });
   return Math.max(...distances);
 }

@@ -59,11 +59,20 @@ function repeatBorder({ width, height, values }: Level): void {
   values.copyWithin((height + 1) * stride, height * stride, (height + 1) * stride);
 }
 
+/** Four pixels at a time, from three words: a third as many reads as byte by byte. */
 function takeLogBrightness(rgb: Uint8Array, { width, height, values }: Level): void {
+  const words = new DataView(rgb.buffer, rgb.byteOffset, rgb.length);
+  const logs = LOG_OF_SUM;
   for (let row = 0, from = 0; row < height; row++) {
     const start = (row + 1) * (width + 2) + 1;
-    for (let to = start; to < start + width; to++, from += 3) {
-      values[to] = LOG_OF_SUM[rgb[from] + rgb[from + 1] + rgb[from + 2]];
+    for (let to = start; to < start + width; to += 4, from += 12) {
+      const first = words.getInt32(from, true);
+      const second = words.getInt32(from + 4, true);
+      const third = words.getInt32(from + 8, true);
+      values[to] = logs[(first & 255) + ((first >> 8) & 255) + ((first >> 16) & 255)];
+      values[to + 1] = logs[(first >>> 24) + (second & 255) + ((second >> 8) & 255)];
+      values[to + 2] = logs[((second >> 16) & 255) + (second >>> 24) + (third & 255)];
+      values[to + 3] = logs[((third >> 8) & 255) + ((third >> 16) & 255) + (third >>> 24)];
     }
   }
 }
