@@ -1,5 +1,4 @@
 // One attempt at a new model: its progress while it runs, and then its result.
-import { availableParallelism } from 'node:os';
 import type { Backend } from '../contract/backends.ts';
 import type { Comparison, TeachFrame, Teaching } from '../contract/teaching.ts';
 import type { Model } from '../engine/model-file.ts';
@@ -50,10 +49,8 @@ export class TeachingJob {
       this.#onChange();
     };
     onProgress(0);
-    // One core is left to guidance.
-    const threads = Math.max(1, Math.min(4, availableParallelism() - 1));
     const { model, checks } = await runLesson(
-      { training: store.labelSet(training), check, isKeptOut, old, backend, threads },
+      { training: store.labelSet(training), check, isKeptOut, old, backend },
       onProgress,
       this.signal,
     );

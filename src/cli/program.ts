@@ -1,6 +1,5 @@
 // The command line. Each command's code is loaded only when it runs, so that none pays for another's libraries.
 import { createRequire } from 'node:module';
-import { availableParallelism } from 'node:os';
 import { Command, Option } from 'commander';
 import {
   backendOption,
@@ -29,7 +28,7 @@ function buildProgram(args: readonly string[]): Command {
     modeOption(),
     seedOption(),
     backend(),
-    new Option('--threads <n>').argParser(wholeNumber(1, 64)).default(Math.min(4, availableParallelism())),
+    new Option('--threads <n>', 'more than one is slower on two cores').argParser(wholeNumber(1, 64)).default(1),
     new Option('--effort <percent>', 'of the usual training time').argParser(wholeNumber(1, 1000)).default(100),
   ];
 

@@ -25,7 +25,6 @@ export interface Lesson {
   readonly isKeptOut: boolean;
   readonly old: Model;
   readonly backend: Backend;
-  readonly threads: number;
 }
 
 export interface LessonResult {
@@ -57,8 +56,8 @@ function progressReporter(): Recipe['onProgress'] {
   };
 }
 
-async function learn({ training, check, isKeptOut, old, backend, threads }: Lesson): Promise<LessonResult> {
-  const recipe: Recipe = { seed: 1, effort: 1, backend, threads, onProgress: progressReporter() };
+async function learn({ training, check, isKeptOut, old, backend }: Lesson): Promise<LessonResult> {
+  const recipe: Recipe = { seed: 1, effort: 1, backend, threads: 1, onProgress: progressReporter() };
   const model = await teach(await readModel(SHIPPED_EDGE_MODEL), [training], recipe, []);
   const frames = await readAll(check, (labels) => readLabelledFrame(labels, PHOTO_SIZE), recipe);
   const checkOf = async (candidate: Model): Promise<Check> => checkModel(await openReader(candidate, backend), frames);

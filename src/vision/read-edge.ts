@@ -40,7 +40,7 @@ export type Look = (typeof LOOKS)[number];
 /** What a model needs in order to know when it cannot be trusted. */
 export interface Caution {
   readonly calibrations: Record<Look, Calibration>;
-  /** The bar that keeps wrong lines rare is higher in a new field, where doubtful ones are common. */
+  /** The bars that keep wrong lines rare, in a field that was trained on and in any other. */
   readonly minConfidence: Record<'known' | 'new', number>;
   readonly familiar: Familiar;
 }
