@@ -279,7 +279,6 @@ describe('the log', () => {
     await cab.obey({ name: 'useOperator', operator });
     await once(cab, 'frame');
     await cab.obey({ name: 'flag' });
-    await cab.close();
     expect(listRuns(dataDir)).toMatchObject([
       { operator: null, flags: 0 },
       { operator, flags: 1 },

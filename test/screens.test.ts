@@ -102,6 +102,7 @@ test('a machine has direction only until it is set up, and centimetres after', a
   await tap('Save and drive');
 
   await shows(/(Overlap|Missing) \d+ cm/);
+  await shows('Not zeroed');
   expect(settings().machines[0].geometry).toMatchObject({
     cameraHeightM: 3.6,
     headerWidthM: expect.closeTo(5.994, 3),

@@ -17,7 +17,9 @@ import { useSoundCues } from './sounds.ts';
 function Instruments({ status }: { status: Status }): ReactNode {
   const frame = useLiveFrame();
   const { preferences, machines, fields } = status.settings;
-  const lights = frame?.advice.hint?.lights;
+  const hint = frame?.advice.hint;
+  const lights = hint?.lights;
+  const needsZero = hint?.measures && status.source.kind !== 'demo' && !machines.at(0)?.trims[hint.cropSide];
   return (
     <>
       <Lightbar lights={lights && preferences.lightSense === 'stray' ? -lights : lights} />
@@ -47,6 +49,7 @@ function Instruments({ status }: { status: Status }): ReactNode {
       <HintCard frame={frame} status={status} />
       <footer className="vitals">
         <span className="source">{status.source.name}</span>
+        {needsZero && <span className="reminder">Not zeroed</span>}
         {frame?.edge && <span>Crop on the {frame.edge.line.cropSide}</span>}
         {frame && <span>Confidence {Math.floor(100 * frame.confidence)} %</span>}
         {frame && <span>{Math.round(frame.framesPerS)} fps</span>}

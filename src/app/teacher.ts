@@ -160,7 +160,11 @@ export class Teacher extends EventEmitter<{ change: [] }> {
       const frames: NewFrame[] = [];
       for (const { jpeg, kind, timeMs } of momentsOf(this.#dataDir, settings.fields[0].name, source.kind === 'demo')) {
         const provenance = { origin: kind === 'flagged' ? 'flagged' : 'run', clip: CAMERA_CLIP, timeMs } as const;
-        if (![...this.store.frames, ...frames].some((other) => areNeighbours({ ...other, ...provenance }, other)))
+        // An ordinary frame nearby is no reason to leave a flagged one out.
+        const rivals = [...this.store.frames, ...frames].filter(
+          ({ origin }) => kind !== 'flagged' || origin === 'flagged',
+        );
+        if (!rivals.some((other) => areNeighbours({ ...other, ...provenance }, other)))
           frames.push(await intake.still(jpeg, provenance));
         if (frames.length === FRAMES_AT_A_TIME) break;
       }

@@ -123,7 +123,11 @@ export class RunLog {
       statement: 'event',
       values: [this.#run.id, atMs - this.#run.startMs, kind, JSON.stringify(detail)],
     });
-    if (kind === 'flag' && this.#run.latest) this.#keepMoment(this.#run, 'flagged', this.#run.latest);
+    if (kind === 'flag' && this.#run.latest) {
+      this.#keepMoment(this.#run, 'flagged', this.#run.latest);
+      // The driver is told that it is flagged, and may look for it, or switch off, at once.
+      this.#commit();
+    }
     return true;
   }
 
