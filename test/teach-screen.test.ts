@@ -100,8 +100,9 @@ test('unfamiliar field, mark, train, compare, activate, guided, roll back', TRAI
   await expect.poll(state).toBe('unfamiliar-field');
 });
 
-test('a field learnt while driving on line shows a later offset of 50 cm', TRAINING, async () => {
+test('a field learnt while driving a little off line shows a later offset of 50 cm truly', TRAINING, async () => {
   const { tap, state, shows, camera, running } = await withCamera(GREEN);
+  camera.shiftM = 0.25;
   await running.cab.obey({ name: 'saveMachine', machineName: 'Combine', geometry: DEMO_GEOMETRY });
   await expect.poll(state).toBe('unfamiliar-field');
   await tap('Teach');
