@@ -2,6 +2,7 @@
 import type { Picture } from '../../src/contract/picture.ts';
 import { sessionOn, type Runtime } from '../../src/contract/session.ts';
 import type { Sighting } from '../../src/contract/sighting.ts';
+import { Turns } from '../../src/contract/turns.ts';
 import { EdgeReader } from '../../src/vision/edge-reader.ts';
 import { cardSchema, type ModelCard } from '../../src/vision/model-card.ts';
 import { quickFeatures } from '../../src/vision/quick-mask.ts';
@@ -24,13 +25,7 @@ export interface Trial {
 
 let runtime: Promise<WebRuntime> | undefined;
 /** ONNX Runtime takes one call at a time in a page. */
-let lastCall: Promise<unknown> = Promise.resolve();
-
-function inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
-  const call = lastCall.then(work);
-  lastCall = call.catch(() => undefined);
-  return call;
-}
+const turns = new Turns();
 
 /** `onnxruntime-web/webgpu`, which holds the WASM back end too. It is large, so Drive never loads it. */
 async function loadRuntime(): Promise<WebRuntime> {
@@ -84,7 +79,7 @@ export class TrialModel {
   }
 
   on(frameId: string): Promise<Trial> {
-    const trial = this.#trials.get(frameId) ?? inTurn(() => this.#run(frameId));
+    const trial = this.#trials.get(frameId) ?? turns.take(() => this.#run(frameId));
     this.#trials.delete(frameId);
     this.#trials.set(frameId, trial);
     if (this.#trials.size > MAX_REMEMBERED_FRAMES) this.#trials.delete([...this.#trials.keys()][0]);
@@ -92,7 +87,7 @@ export class TrialModel {
   }
 
   release(): void {
-    void inTurn(async () => (await this.#opened)?.reader.release()).catch(() => undefined);
+    void turns.take(async () => (await this.#opened)?.reader.release()).catch(() => undefined);
   }
 
   async #run(frameId: string): Promise<Trial> {

@@ -7,6 +7,7 @@ import type { Backend, BackendChoice, BackendTrial } from '../contract/backends.
 import { nowMs, type CabCommand, type FrameMessage, type Reply, type Status } from '../contract/messages.ts';
 import type { Machine, Settings, Trims } from '../contract/settings.ts';
 import { rememberedTrials, runTrials } from '../engine/backend-trials.ts';
+import { Turns } from '../contract/turns.ts';
 import { readModel, type Model } from '../engine/model-file.ts';
 import { Perception } from '../engine/perception.ts';
 import type { GuideSetup } from '../guidance/guide.ts';
@@ -62,7 +63,7 @@ export class CabConsole extends EventEmitter<{ frame: [FrameMessage]; result: [L
   #modelWarning: string | undefined;
   #latest: LiveResult | undefined;
   #frameCount = 0;
-  #lastChange: Promise<unknown> = Promise.resolve();
+  readonly #turns = new Turns();
 
   private constructor(options: ConsoleOptions, store: SettingsStore, source: FrameSource) {
     super();
@@ -139,18 +140,16 @@ export class CabConsole extends EventEmitter<{ frame: [FrameMessage]; result: [L
   }
 
   #inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
-    const change = this.#lastChange.then(async () => {
+    return this.#turns.take(async () => {
       const result = await work();
       this.#loop.guide.configure(this.#guideSetup);
       await this.refreshLists();
       return result;
     });
-    this.#lastChange = change.catch(() => undefined);
-    return change;
   }
 
   async close(): Promise<void> {
-    await this.#lastChange;
+    await this.#turns.finished();
     const stopped = this.#loop.stop();
     this.#loop.perception.close();
     await stopped;

@@ -10,6 +10,7 @@ import { causeOf } from '../contract/errors.ts';
 import { nowMs, type Reply } from '../contract/messages.ts';
 import type { CropSide } from '../contract/sighting.ts';
 import { MODEL_IN_USE, NEW_MODEL, type TeachCommand, type Teaching } from '../contract/teaching.ts';
+import { Turns } from '../contract/turns.ts';
 import { parseModel, readModel, type Model } from '../engine/model-file.ts';
 import { Perception } from '../engine/perception.ts';
 import { momentsOf } from '../runs/run-list.ts';
@@ -34,7 +35,7 @@ export class Teacher extends EventEmitter<{ change: [] }> {
   #job: TeachingJob | undefined;
   #candidate: Candidate | undefined;
   #news: Teaching['news'];
-  #lastChange: Promise<unknown> = Promise.resolve();
+  readonly #turns = new Turns();
 
   constructor(cab: CabConsole, dataDir: string) {
     super();
@@ -99,13 +100,11 @@ export class Teacher extends EventEmitter<{ change: [] }> {
 
   async close(): Promise<void> {
     this.#job?.cancel();
-    await this.#lastChange;
+    await this.#turns.finished();
   }
 
   #inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
-    const change = this.#lastChange.then(work).finally(() => this.emit('change'));
-    this.#lastChange = change.catch(() => undefined);
-    return change;
+    return this.#turns.take(() => work().finally(() => this.emit('change')));
   }
 
   /** A job and its result belong to the field, and the camera, that they were begun in. */
@@ -181,7 +180,7 @@ export class Teacher extends EventEmitter<{ change: [] }> {
   #startJob(learningSide?: CropSide): void {
     if (this.#job) throw new Error('Training is already under way.');
     const { store } = this;
-    const job = new TeachingJob(learningSide !== undefined, () => this.emit('change'));
+    const job = new TeachingJob(learningSide ? 'watching' : 'training', () => this.emit('change'));
     this.#job = job;
     this.#candidate = undefined;
     void this.#runJob(job, store, learningSide)

@@ -21,8 +21,8 @@ export class TeachingJob {
   readonly #stopper = new AbortController();
   readonly #onChange: () => void;
 
-  constructor(fromDrive: boolean, onChange: () => void) {
-    this.progress = { stage: fromDrive ? 'watching' : 'training', fromDrive, share: 0, losses: [] };
+  constructor(stage: TeachingJob['progress']['stage'], onChange: () => void) {
+    this.progress = { stage, share: 0, losses: [] };
     this.#onChange = onChange;
   }
 

@@ -53,8 +53,6 @@ export const teachingSchema = z.object({
   job: z
     .object({
       stage: z.enum(['watching', 'training']),
-      /** Started from Drive, and to be put to use by itself if it passes its check. */
-      fromDrive: z.boolean(),
       share: z.number(),
       secondsLeft: z.number().optional(),
       losses: z.array(z.object({ share: z.number(), loss: z.number() })),

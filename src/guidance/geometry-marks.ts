@@ -1,5 +1,6 @@
 import type { Marks } from '../contract/marks.ts';
 import { MASK_BLOCKS } from '../contract/mask-blocks.ts';
+import { RAD_PER_DEG } from '../contract/numbers.ts';
 import type { Size } from '../contract/picture.ts';
 import type { Machine } from '../contract/settings.ts';
 import type { CropSide } from '../contract/sighting.ts';
@@ -47,8 +48,7 @@ export function marksFromGeometry(
     height: height / rows,
   }));
   const skyPx =
-    (geometry.horizonY - SKY_MARGIN) * height -
-    (Math.abs(Math.tan((geometry.horizonTiltDeg * Math.PI) / 180)) * width) / 2;
+    (geometry.horizonY - SKY_MARGIN) * height - (Math.abs(Math.tan(geometry.horizonTiltDeg * RAD_PER_DEG)) * width) / 2;
   if (skyPx > 1) boxes.push({ class: 'background', x: 0, y: 0, width, height: skyPx });
   return {
     polygons: [

@@ -1,5 +1,6 @@
 // A mask that answers each mark at once: a ridge regression from texture, and from the model's own reading, to the marks.
 import { Matrix, solve } from 'ml-matrix';
+import { clamp, sigmoid } from '../contract/numbers.ts';
 import { BACKGROUND, CLASS_NAMES, HARVESTED, UNCUT, UNLABELLED, type Plane } from '../contract/picture.ts';
 import { classGrid, masksOf } from './class-grid.ts';
 import type { NetworkOutput } from './read-edge.ts';
@@ -17,10 +18,7 @@ export function quickFeatures({ size, scores, texture }: NetworkOutput): number[
   return Array.from(uncut, (chance, cell) => {
     const [column, row] = [cell % width, Math.floor(cell / width)];
     const around = [-1, 0, 1].flatMap((down) =>
-      [-1, 0, 1].map(
-        (across) =>
-          Math.min(height - 1, Math.max(0, row + down)) * width + Math.min(width - 1, Math.max(0, column + across)),
-      ),
+      [-1, 0, 1].map((across) => clamp(row + down, 0, height - 1) * width + clamp(column + across, 0, width - 1)),
     );
     const appearance = APPEARANCE_PLANES.map(
       (plane) => around.reduce((total, at) => total + texture[plane * uncut.length + at], 0) / 9,
@@ -63,7 +61,7 @@ export function quickMask(output: NetworkOutput, shown: MarkedCells, others: rea
     const scores = new Matrix([...shown.features]).mmul(solve(products, targets));
     for (let cell = 0; cell < mask.values.length; cell++) {
       const lead = scores.get(cell, UNCUT) - Math.max(scores.get(cell, HARVESTED), scores.get(cell, BACKGROUND));
-      mask.values[cell] = 255 / (1 + Math.exp(-5 * lead));
+      mask.values[cell] = 255 * sigmoid(5 * lead);
     }
   }
   for (const [cell, kind] of shown.classes.entries())
