@@ -3,7 +3,7 @@ import type { Advice } from '../src/contract/advice.ts';
 import { RAD_PER_DEG } from '../src/contract/numbers.ts';
 import { DEFAULT_SETTINGS } from '../src/contract/settings.ts';
 import { openReader } from '../src/engine/session.ts';
-import type { EdgeReader } from '../src/vision/edge-reader.ts';
+import type { Reader } from '../src/readers/reader.ts';
 import { readModel } from '../src/engine/model-file.ts';
 import { SHIPPED_EDGE_MODEL } from '../src/engine/paths.ts';
 import { CueTimer } from '../src/guidance/cues.ts';
@@ -20,7 +20,7 @@ import { EdgeTracker } from '../src/vision/edge-tracker.ts';
 import { shrunk } from '../src/vision/shrink.ts';
 import { SMALL } from './support/files.ts';
 
-let reader: EdgeReader;
+let reader: Reader;
 beforeAll(async () => {
   reader = await openReader(await readModel(SHIPPED_EDGE_MODEL), 'cpu');
 });

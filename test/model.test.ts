@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { afterEach, beforeAll, describe, expect, test, vi } from 'vitest';
 import { rememberedTrials } from '../src/engine/backend-trials.ts';
 import { openReader } from '../src/engine/session.ts';
-import type { EdgeReader } from '../src/vision/edge-reader.ts';
+import type { Reader } from '../src/readers/reader.ts';
 import { readModel, type Model } from '../src/engine/model-file.ts';
 import { CACHE_DIR, SHIPPED_EDGE_MODEL } from '../src/engine/paths.ts';
 import { Perception } from '../src/engine/perception.ts';
@@ -21,7 +21,7 @@ import { swiftShaderEnv } from './support/browser.ts';
 import { SMALL, demoView, scratchDir, writeFile } from './support/files.ts';
 
 let model: Model;
-let reader: EdgeReader;
+let reader: Reader;
 const picture = shrunk(demoView(), VIEW_SIZE);
 beforeAll(async () => {
   model = await readModel(SHIPPED_EDGE_MODEL);

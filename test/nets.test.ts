@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { Random } from '../src/contract/random.ts';
 import type { FloatTensor } from '../src/contract/session.ts';
 import { openSession } from '../src/engine/session.ts';
+import { classifying } from '../src/nets/cross-entropy.ts';
 import { edgeNetwork, type Architecture } from '../src/nets/edge-network.ts';
 import { inferenceGraph } from '../src/nets/inference-graph.ts';
 import { trainingGraph } from '../src/nets/training-graph.ts';
@@ -33,14 +34,14 @@ async function openTraining(
   backend: 'cpu' | 'wasm',
 ) {
   const random = new Random(3);
-  const graph = trainingGraph(architecture, shape, true);
+  const graph = trainingGraph(classifying(architecture), shape, true);
   const filled = (dims: readonly number[], draw: () => number) => ({
     data: Float32Array.from({ length: size(dims) }, draw),
     dims,
   });
   const feeds: Record<string, FloatTensor> = {
     input: filled(shape, () => random.normal()),
-    targets: filled(graph.targetShape, () => random.next() / 3),
+    shares: filled(graph.targetShapes.shares, () => random.next() / 3),
   };
   for (const spec of graph.parameters) {
     feeds[spec.name] = {
@@ -80,17 +81,23 @@ test('the folded network has the loss of the normalised one', async () => {
   const weights: Weights = Object.fromEntries(
     Object.entries({ ...feeds, ...outputs }).map(([name, { data }]) => [name, data]),
   );
-  const folded = await openSession(inferenceGraph(edgeNetwork, shape, foldNormalisation(weights)).encode(), 'cpu', 1);
+  const folded = await openSession(
+    inferenceGraph('texture', shape, foldNormalisation(weights), (layers, input) => ({
+      scores: edgeNetwork(layers, input),
+    })).encode(),
+    'cpu',
+    1,
+  );
   const scores = (await folded.run({ texture: feeds.input })).scores.data;
   let loss = 0;
-  for (const [index, target] of feeds.targets.data.entries()) {
+  for (const [index, target] of feeds.shares.data.entries()) {
     const first = index - (Math.floor(index / 64) % 3) * 64;
     loss +=
       target *
       (Math.log(Math.exp(scores[first]) + Math.exp(scores[first + 64]) + Math.exp(scores[first + 128])) -
         scores[index]);
   }
-  expect(loss / feeds.targets.data.reduce((total, target) => total + target)).toBeCloseTo(outputs.loss.data[0], 3);
+  expect(loss / feeds.shares.data.reduce((total, target) => total + target)).toBeCloseTo(outputs.loss.data[0], 3);
 });
 
 test('training learns, and one seed gives the same weights twice', async () => {
@@ -98,15 +105,16 @@ test('training learns, and one seed gives the same weights twice', async () => {
     const random = new Random(seed);
     const losses: number[] = [];
     const weights = await train({
-      architecture: (layers, input) =>
+      objective: classifying((layers, input) =>
         layers.conv('out', layers.conv('in', input, { channels: 4 }), { channels: 3, kernel: 1, linear: true }),
+      ),
       inputShape: [4, 1, 4, 4],
       steps: 300,
       peakLearningRate: 0.05,
       backend: 'cpu',
       threads: 1,
       random,
-      fill(_slot, input, targets) {
+      fill(_slot, { input, shares: targets }) {
         targets.fill(0);
         for (let cell = 0; cell < 16; cell++) {
           input[cell] = random.sign();

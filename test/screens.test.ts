@@ -144,7 +144,7 @@ test.each([TABLET, { width: 800, height: 1280 }])('every control suits a glove a
   await page.setViewportSize(viewport);
   await expect.poll(state).toBe('guiding');
   expect(await awkwardControls(page)).toEqual([]);
-  for (const step of ['Setup', '2 Measure', '3 Horizon', '4 Mask', 'Display', 'Back end']) {
+  for (const step of ['Setup', '2 Measure', '3 Horizon', '4 Mask', 'Display', 'Recording', 'Check-up']) {
     await tap(step);
     expect(await awkwardControls(page), step).toEqual([]);
   }

@@ -19,7 +19,7 @@ function Instruments({ status }: { status: Status }): ReactNode {
   const { preferences, machines, fields } = status.settings;
   const hint = frame?.advice.hint;
   const lights = hint?.lights;
-  const needsZero = hint?.measures && status.source.kind !== 'demo' && !machines.at(0)?.trims[hint.cropSide];
+  const needsZero = hint?.measures && status.source.kind !== 'demo' && !machines.at(0)?.trims[hint.cropSide ?? 'row'];
   return (
     <>
       <Lightbar lights={lights && preferences.lightSense === 'stray' ? -lights : lights} />
@@ -50,7 +50,7 @@ function Instruments({ status }: { status: Status }): ReactNode {
       <footer className="vitals">
         <span className="source">{status.source.name}</span>
         {needsZero && <span className="reminder">Not zeroed</span>}
-        {frame?.edge && <span>Crop on the {frame.edge.line.cropSide}</span>}
+        {frame?.edge?.line.cropSide && <span>Crop on the {frame.edge.line.cropSide}</span>}
         {frame && <span>Confidence {Math.floor(100 * frame.confidence)} %</span>}
         {frame && <span>{Math.round(frame.framesPerS)} fps</span>}
         {frame && <span>{frame.backend}</span>}

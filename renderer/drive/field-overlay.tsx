@@ -23,7 +23,7 @@ function HeaderPath({
   cropHeightM: number;
 }): ReactNode {
   const { measures, cropSide } = hint;
-  if (!measures) return undefined;
+  if (!measures || !cropSide) return undefined;
   const { geometry, trims } = machine;
   const camera = new CameraModel(geometry, aspect);
   const trim = trims[cropSide] ?? NO_TRIM;

@@ -40,7 +40,7 @@ function Guiding({ frame, hint, status }: { frame: LiveFrame; hint: Hint; status
   const small = (lengthM: number): string => formatLength(Math.abs(lengthM), preferences.units, 'small');
   const size =
     measures && lights !== 0 ? lengthParts(Math.abs(measures.steerM), preferences.units, 'small') : undefined;
-  const missed = measures && machines.length > 0 ? missedM(measures, cropSide, machines[0].geometry) : 0;
+  const missed = measures && cropSide && machines.length > 0 ? missedM(measures, cropSide, machines[0].geometry) : 0;
   const { cropEndM } = frame.advice;
   const words =
     lights === 0
@@ -62,7 +62,7 @@ function Guiding({ frame, hint, status }: { frame: LiveFrame; hint: Hint; status
       </div>
       <ul className="details">
         {basis !== 'set-up' && <li>{BASIS_WORDS[basis]}</li>}
-        {measures && (
+        {measures && cropSide && (
           <li className={missed > 0.005 ? 'urgent' : ''}>
             {missed > 0.005 ? `Missing ${small(missed)}` : `Overlap ${small(missed)}`}
           </li>

@@ -7,8 +7,10 @@ import { ask, tell } from '../shared/connection.ts';
 import { Choices, NameEntry, nameOptions } from '../shared/controls.tsx';
 import { showToast } from '../shared/toast.tsx';
 import { CameraStep } from './camera-step.tsx';
+import { CheckUpStep } from './check-up-step.tsx';
 import { HorizonStep, LENGTHS, MaskStep, MeasureStep } from './geometry-steps.tsx';
-import { BackendStep, DisplayStep } from './preference-steps.tsx';
+import { DisplayStep } from './preference-steps.tsx';
+import { RecordingStep } from './recording-step.tsx';
 import { GRID_STEP_M, SetupPicture, type PictureTool } from './setup-picture.tsx';
 
 const STEPS = {
@@ -17,7 +19,8 @@ const STEPS = {
   horizon: { name: '3 Horizon', tool: 'horizon', next: 'mask' },
   mask: { name: '4 Mask', tool: 'mask', next: undefined },
   display: { name: 'Display', tool: 'none', next: undefined },
-  backend: { name: 'Back end', tool: 'none', next: undefined },
+  recording: { name: 'Recording', tool: 'none', next: undefined },
+  checkUp: { name: 'Check-up', tool: 'none', next: undefined },
 } as const satisfies Record<string, { name: string; tool: PictureTool; next?: string }>;
 type Step = keyof typeof STEPS;
 
@@ -108,7 +111,8 @@ export function SetupScreen({ status, onDone }: { status: Status; onDone: () => 
         {step === 'horizon' && <HorizonStep {...draftProps} />}
         {step === 'mask' && <MaskStep {...draftProps} />}
         {step === 'display' && <DisplayStep preferences={preferences} />}
-        {step === 'backend' && <BackendStep status={status} />}
+        {step === 'recording' && <RecordingStep status={status} />}
+        {step === 'checkUp' && <CheckUpStep status={status} />}
       </section>
       <div className="onward">
         {next && (

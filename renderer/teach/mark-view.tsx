@@ -24,11 +24,13 @@ const TOOL_WORDS: Record<Tool, string> = {
   edge: 'Swipe the edge, or tap its ends.',
 };
 
-async function markedCells(model: TrialModel, frame: TeachFrame): Promise<MarkedCells> {
-  const { features, output } = await model.on(frame.id);
+async function markedCells(model: TrialModel, frame: TeachFrame): Promise<MarkedCells[]> {
+  const { quick } = await model.on(frame.id);
+  if (!quick) return [];
+  const { features, output } = quick;
   const classes = new Uint8Array(features.length).fill(UNLABELLED);
   paintMarks({ ...output.size, values: classes }, frame, frame);
-  return { features, classes };
+  return [{ features, classes }];
 }
 
 function QuickMask({
@@ -47,8 +49,9 @@ function QuickMask({
   ]);
   const work = useCallback(async () => {
     const marked = JSON.parse(lesson) as TeachFrame[];
-    const [shown, ...others] = await Promise.all(marked.map((each) => markedCells(model, each)));
-    return quickMask((await model.on(marked[0].id)).output, shown, others);
+    const [shown, ...others] = (await Promise.all(marked.map((each) => markedCells(model, each)))).flat();
+    const { quick, sighting } = await model.on(marked[0].id);
+    return quick ? quickMask(quick.output, shown, others) : sighting.mask;
   }, [model, lesson]);
   const mask = useResult(work, frame.id);
   return mask && <CropMask mask={mask} />;

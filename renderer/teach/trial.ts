@@ -3,10 +3,11 @@ import type { Picture } from '../../src/contract/picture.ts';
 import { sessionOn, type Runtime } from '../../src/contract/session.ts';
 import type { Sighting } from '../../src/contract/sighting.ts';
 import { Turns } from '../../src/contract/turns.ts';
-import { EdgeReader } from '../../src/vision/edge-reader.ts';
-import { cardSchema, type ModelCard } from '../../src/vision/model-card.ts';
+import { Reader } from '../../src/readers/reader.ts';
+import { isEdgeCard, parseCard, type ModelCard } from '../../src/readers/model-card.ts';
+import { edgeOutput } from '../../src/vision/edge-interpreter.ts';
 import { quickFeatures } from '../../src/vision/quick-mask.ts';
-import { readEdge, type NetworkOutput } from '../../src/vision/read-edge.ts';
+import type { NetworkOutput } from '../../src/vision/read-edge.ts';
 import { shrunkPicture } from '../../src/vision/shrink.ts';
 import { addressOf, download } from '../shared/files.ts';
 
@@ -19,8 +20,8 @@ type WebRuntime = Runtime<{ executionProviders: string[] }> & {
 
 export interface Trial {
   readonly sighting: Sighting;
-  readonly output: NetworkOutput;
-  readonly features: number[][];
+  /** What the quick mask needs, which only Cutline's own edge model gives. */
+  readonly quick?: { readonly output: NetworkOutput; readonly features: number[][] };
 }
 
 let runtime: Promise<WebRuntime> | undefined;
@@ -40,17 +41,17 @@ async function hasRealGpu(): Promise<boolean> {
 }
 
 export async function cardOf(modelName: string): Promise<ModelCard> {
-  return cardSchema.parse(await (await download('/card', modelName)).json());
+  return parseCard(await (await download('/card', modelName)).json());
 }
 
-async function openReader(modelName: string): Promise<{ reader: EdgeReader; card: ModelCard }> {
+async function openReader(modelName: string): Promise<{ reader: Reader; card: ModelCard }> {
   const [card, bytes] = await Promise.all([
     cardOf(modelName),
     download('/model', modelName).then((response) => response.arrayBuffer()),
   ]);
   const loaded = await (runtime ??= loadRuntime());
-  const openOn = async (backend: string): Promise<EdgeReader> =>
-    EdgeReader.checked(await sessionOn(loaded, new Uint8Array(bytes), { executionProviders: [backend] }), card);
+  const openOn = async (backend: string): Promise<Reader> =>
+    Reader.checked(await sessionOn(loaded, new Uint8Array(bytes), { executionProviders: [backend] }), card);
   const onGpu = (await hasRealGpu()) ? await openOn('webgpu').catch(() => undefined) : undefined;
   return { card, reader: onGpu ?? (await openOn('wasm')) };
 }
@@ -92,8 +93,10 @@ export class TrialModel {
 
   async #run(frameId: string): Promise<Trial> {
     const { reader, card } = await (this.#opened ??= openReader(this.#name));
-    const shared = await reader.runner.run(shrunkPicture(await pictureOf(frameId), card.input));
-    const output = { ...shared, texture: shared.texture.slice() };
-    return { output, sighting: readEdge(output, card.caution), features: quickFeatures(output) };
+    const pass = await reader.network.run(shrunkPicture(await pictureOf(frameId), card.input));
+    const sighting = reader.interpreter.sightingFrom(pass, {});
+    if (!isEdgeCard(card)) return { sighting };
+    const output = { ...edgeOutput(pass), texture: pass.inputs.texture.data.slice() };
+    return { sighting, quick: { output, features: quickFeatures(output) } };
   }
 }

@@ -212,7 +212,7 @@ export class CabConsole extends EventEmitter<{ frame: [FrameMessage]; result: [L
         return this.#save(withOperator(settings, command.operator));
       case 'zeroHere': {
         const { cropSide, trim } = this.#loop.guide.zero(nowMs());
-        return this.#setTrims({ ...this.#guideSetup.trims, [cropSide]: trim });
+        return this.#setTrims({ ...this.#guideSetup.trims, [cropSide ?? 'row']: trim });
       }
       case 'clearZero':
         return this.#setTrims({});

@@ -10,6 +10,7 @@ import { aboutFile, causeOf } from '../contract/errors.ts';
 import { MAX_MODEL_BYTES } from '../engine/model-file.ts';
 import { builtPath } from '../engine/paths.ts';
 import { MAX_ARCHIVE_BYTES, exportLabels } from '../training/label-archive.ts';
+import type { Health } from './health.ts';
 import type { Teacher } from './teacher.ts';
 
 const MAX_VIDEO_BYTES = 8_000_000_000;
@@ -28,6 +29,7 @@ export interface Exchange {
   readonly response: ServerResponse;
   readonly address: URL;
   readonly teacher: Teacher;
+  readonly health: Health;
 }
 
 type Route = (exchange: Exchange, name: string) => Promise<[type: string, body: Uint8Array | string]>;
@@ -77,6 +79,8 @@ const ROUTES: Partial<Record<string, Route>> = {
   'GET /model': async ({ teacher }, name) => ['application/octet-stream', (await teacher.model(name)).bytes],
   'GET /card': async ({ teacher }, name) => ['application/json', JSON.stringify((await teacher.model(name)).card)],
   'GET /labels': async ({ teacher }) => ['application/zip', await exportLabels(teacher.store)],
+  'GET /check-up': async ({ health }) => ['application/json', JSON.stringify(await health.checkUp())],
+  'GET /support': async ({ health }) => ['application/zip', await health.supportBundle()],
   'POST /import': async (exchange, name) => [TEXT, await aboutFile(name, () => receiveFile(exchange, name))],
 };
 

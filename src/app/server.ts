@@ -7,6 +7,7 @@ import { WebSocketServer } from 'ws';
 import { causeOf } from '../contract/errors.ts';
 import { MAX_COMMAND_BYTES } from '../contract/messages.ts';
 import { CabConsole, type ConsoleOptions } from './cab-console.ts';
+import { Health } from './health.ts';
 import { answer, refuse } from './routes.ts';
 import { linkScreen } from './screen-link.ts';
 import { Teacher } from './teacher.ts';
@@ -46,9 +47,10 @@ export async function startConsole(options: ConsoleOptions & { readonly port?: n
   });
 
   const teacher = new Teacher(cab, options.dataDir);
+  const health = new Health(cab, options.dataDir);
   server.on('request', (request, response) => {
     const address = admitted(request, token);
-    if (address) void answer({ request, response, address, teacher });
+    if (address) void answer({ request, response, address, teacher, health });
     else refuse(response, 403, 'Open the address that Cutline printed when it started, token included.');
   });
   const sockets = new WebSocketServer({ noServer: true, maxPayload: MAX_COMMAND_BYTES });
@@ -66,6 +68,7 @@ export async function startConsole(options: ConsoleOptions & { readonly port?: n
       server.close().closeAllConnections();
       await teacher.close();
       await cab.close();
+      await health.close();
     },
   };
 }

@@ -1,4 +1,4 @@
-import { InvalidArgumentError, Option } from 'commander';
+import { InvalidArgumentError, Option, type Command } from 'commander';
 import { BACKEND_CHOICES, type BackendChoice } from '../contract/backends.ts';
 import { DEFAULT_DATA_DIR, SHIPPED_EDGE_MODEL } from '../engine/paths.ts';
 
@@ -14,6 +14,15 @@ export function wholeNumber(low: number, high: number): (text: string) => number
     }
     return Number(text);
   };
+}
+
+export function withOptions(command: Command, options: readonly Option[]): Command {
+  for (const option of options) command.addOption(option);
+  return command;
+}
+
+export function addCommand(parent: Command, usage: string, description: string, options: readonly Option[]): Command {
+  return withOptions(parent.command(usage).description(description), options);
 }
 
 export const modeOption = (): Option => new Option('--mode <mode>', 'what to follow').choices(['edge']).default('edge');

@@ -1,28 +1,27 @@
 // The command line. Each command's code is loaded only when it runs, so that none pays for another's libraries.
 import { createRequire } from 'node:module';
 import { Command, Option } from 'commander';
+import { addCompareCommand } from './compare-command.ts';
+import { addDoctorCommand } from './doctor-command.ts';
 import {
+  addCommand,
   backendOption,
   consoleOptions,
-  dataDirOption,
   jsonOption,
   modeOption,
   modelOption,
   seedOption,
   wholeNumber,
+  withOptions,
 } from './options.ts';
 import { clearProgress, reportFault } from './output.ts';
-
-function withOptions(command: Command, options: readonly Option[]): Command {
-  for (const option of options) command.addOption(option);
-  return command;
-}
+import { addRunsCommands } from './runs-commands.ts';
 
 function buildProgram(args: readonly string[]): Command {
   const { version } = createRequire(import.meta.url)('../../package.json') as { version: string };
   const program = new Command('cutline').version(version).enablePositionalOptions();
-  const command = (usage: string, description: string, options: readonly Option[], parent = program): Command =>
-    withOptions(parent.command(usage).description(description), options);
+  const command = (usage: string, description: string, options: readonly Option[]): Command =>
+    addCommand(program, usage, description, options);
   const backend = (): Option => backendOption().default('auto');
   const trainingOptions = (): Option[] => [
     modeOption(),
@@ -79,12 +78,9 @@ function buildProgram(args: readonly string[]): Command {
     backend(),
     jsonOption(),
   ]).action(async (options) => (await import('./simulate.ts')).simulate(options));
-  command(
-    'list',
-    'list the logged runs',
-    [dataDirOption(), jsonOption()],
-    program.command('runs').description('logged runs'),
-  ).action(async (options) => (await import('./runs.ts')).printRuns(options));
+  addCompareCommand(program);
+  addRunsCommands(program);
+  addDoctorCommand(program);
   return program;
 }
 

@@ -30,7 +30,8 @@ const measuresSchema = z.object({
 export type Measures = z.infer<typeof measuresSchema>;
 
 const hintSchema = z.object({
-  cropSide: z.enum(CROP_SIDES),
+  /** Row mode has none. */
+  cropSide: z.enum(CROP_SIDES).optional(),
   /** Lights lit: negative to steer left, 0 to hold the line. */
   lights: z.int(),
   /** What the hint steers towards: the set-up's line, a zeroed line, or the driver's own of the last half minute. */

@@ -12,9 +12,17 @@ export type ClassName = z.infer<typeof classSchema>;
 const pairSchema = z.tuple([z.number(), z.number()]);
 
 export const marksSchema = z.object({
-  /** `null` says that the frame has no edge. `rows` are the first and last that the line speaks for; by default, all. */
+  /**
+   * `null` says that the frame has no edge, or no row. A row has no `cropSide`. `rows` are the first and last of the
+   * picture's that the line speaks for; by default, all.
+   */
   line: z
-    .object({ x0: z.number(), x1: z.number(), cropSide: anyCase.pipe(z.enum(CROP_SIDES)), rows: pairSchema.optional() })
+    .object({
+      x0: z.number(),
+      x1: z.number(),
+      cropSide: anyCase.pipe(z.enum(CROP_SIDES)).optional(),
+      rows: pairSchema.optional(),
+    })
     .nullable()
     .optional(),
   boxes: z

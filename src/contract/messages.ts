@@ -27,7 +27,7 @@ const frameSchema = z.object({
   mask: z.object({ width: z.int(), height: z.int(), values: bytesSchema }),
   edge: z
     .object({
-      line: z.object({ x0: z.number(), x1: z.number(), cropSide: z.enum(CROP_SIDES) }),
+      line: z.object({ x0: z.number(), x1: z.number(), cropSide: z.enum(CROP_SIDES).optional() }),
       boundary: z.array(z.object({ x: z.number(), y: z.number() })).readonly(),
     })
     .optional(),

@@ -3,9 +3,11 @@ export interface FloatTensor {
   readonly dims: readonly number[];
 }
 
+export type Tensors = Record<string, FloatTensor>;
+
 /** An ONNX graph, ready to run on some back end. */
 export interface Session {
-  run(inputs: Record<string, FloatTensor>): Promise<Record<string, FloatTensor>>;
+  run(inputs: Tensors): Promise<Tensors>;
   release(): Promise<void>;
 }
 

@@ -9,6 +9,11 @@ export interface Line {
   readonly x1: number;
 }
 
+/** A row, or a lane, has no crop side. */
+export interface SeenLine extends Line {
+  readonly cropSide?: CropSide;
+}
+
 export interface EdgeLine extends Line {
   readonly cropSide: CropSide;
 }
@@ -19,8 +24,9 @@ export interface PicturePoint {
   readonly y: number;
 }
 
+/** The line that a frame shows: the crop's edge, or in row mode the row or lane. */
 export interface Edge {
-  readonly line: EdgeLine;
+  readonly line: SeenLine;
   /** The points that the line was fitted to, from the top down. */
   readonly boundary: readonly PicturePoint[];
 }
@@ -40,7 +46,7 @@ export type NoEdgeReason = (typeof NO_EDGE_REASONS)[number];
 export type Sighting = {
   /** The chance that the best line in the frame has the crop on its true side and lies within a tenth of the width. */
   readonly confidence: number;
-  /** The chance of standing crop in each cell of a coarse grid over the picture, 0 to 255. */
+  /** The chance of standing crop, or of a plant row, in each cell of a coarse grid over the picture, 0 to 255. */
   readonly mask: Plane;
   /** The same for field of either kind, as against sky, trees and the machine. */
   readonly fieldMask: Plane;

@@ -5,7 +5,7 @@ import type { Picture } from '../contract/picture.ts';
 import type { Sighting } from '../contract/sighting.ts';
 import type { ReadingAids } from '../vision/read-edge.ts';
 import { openReader } from './session.ts';
-import type { EdgeReader } from '../vision/edge-reader.ts';
+import type { Reader } from '../readers/reader.ts';
 import type { Model } from './model-file.ts';
 
 export interface HelperCalls {
@@ -17,7 +17,7 @@ export interface HelperCalls {
 export type HelperRequest =
   ({ call: 'open' } & Parameters<HelperCalls['open']>[0]) | ({ call: 'see' } & Parameters<HelperCalls['see']>[0]);
 
-let reader: EdgeReader;
+let reader: Reader;
 
 const calls: HelperCalls = {
   async open({ model, backend }) {

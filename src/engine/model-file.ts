@@ -1,13 +1,11 @@
 // A model is one ONNX file. Its metadata holds its card, and nothing about any machine.
 import { hash } from 'node:crypto';
 import { readFile, stat } from 'node:fs/promises';
-import { fromBinary } from '@bufbuild/protobuf';
+import { fromBinary, toBinary } from '@bufbuild/protobuf';
 import { ModelProtoSchema, type ModelProto } from 'onnx-buf';
-import { z } from 'zod';
-import { checked } from '../contract/checked.ts';
 import { aboutFile } from '../contract/errors.ts';
 import type { Weights } from '../nets/weights.ts';
-import { CARD_FORMAT, cardSchema, type ModelCard } from '../vision/model-card.ts';
+import { parseCard, type ModelCard } from '../readers/model-card.ts';
 
 export const CARD_KEY = 'cutline.card';
 export const MAX_MODEL_BYTES = 200_000_000;
@@ -31,11 +29,7 @@ function decodeOnnx(bytes: Uint8Array): ModelProto {
 export function parseModel(path: string, bytes: Uint8Array): Model {
   const text = decodeOnnx(bytes).metadataProps.find(({ key }) => key === CARD_KEY)?.value;
   if (!text) throw new Error('not a Cutline model: it has no card');
-  const card: unknown = JSON.parse(text);
-  if (checked(z.object({ format: z.number() }), card).format > CARD_FORMAT) {
-    throw new Error('made by a newer Cutline; update this one to use it');
-  }
-  return { path, id: hash('sha256', bytes).slice(0, 12), bytes, card: checked(cardSchema, card) };
+  return { path, id: hash('sha256', bytes).slice(0, 12), bytes, card: parseCard(JSON.parse(text)) };
 }
 
 export function readModel(path: string): Promise<Model> {
@@ -44,6 +38,13 @@ export function readModel(path: string): Promise<Model> {
       throw new Error(`larger than the limit of ${MAX_MODEL_BYTES / 1e6} MB`);
     return parseModel(path, await readFile(path));
   });
+}
+
+/** The same network under another card. */
+export function withCard(model: Model, card: ModelCard): Model {
+  const onnx = decodeOnnx(model.bytes);
+  for (const entry of onnx.metadataProps) if (entry.key === CARD_KEY) entry.value = JSON.stringify(card);
+  return parseModel(model.path, toBinary(ModelProtoSchema, onnx));
 }
 
 /** The kernels and biases, to train on from. */

@@ -5,6 +5,10 @@ const PACKAGE_DIR = join(import.meta.dirname, '..', '..');
 const USER_DIRS = envPaths('cutline', { suffix: '' });
 
 export const SHIPPED_EDGE_MODEL = join(PACKAGE_DIR, 'models', 'edge.onnx');
+export const SHIPPED_ROW_MODELS = {
+  row: join(PACKAGE_DIR, 'models', 'row.onnx'),
+  lane: join(PACKAGE_DIR, 'models', 'lane.onnx'),
+};
 export const DEFAULT_DATA_DIR = USER_DIRS.data;
 export const CACHE_DIR = process.env.CUTLINE_CACHE_DIR ?? USER_DIRS.cache;
 

@@ -1,7 +1,7 @@
 import type { InferenceSession } from 'onnxruntime-web';
 import type { Backend } from '../contract/backends.ts';
 import { sessionOn, type Session } from '../contract/session.ts';
-import { EdgeReader } from '../vision/edge-reader.ts';
+import { Reader } from '../readers/reader.ts';
 import type { Model } from './model-file.ts';
 
 /** An edge network gains nothing from a second thread, which would spin on the core that decodes the video. */
@@ -32,9 +32,6 @@ export async function openSession(model: Uint8Array, backend: Backend, threads: 
 }
 
 /** Fails unless the back end gives the model's known answer. */
-export async function openReader(
-  { bytes, card }: Pick<Model, 'bytes' | 'card'>,
-  backend: Backend,
-): Promise<EdgeReader> {
-  return EdgeReader.checked(await openSession(bytes, backend, READING_THREADS), card);
+export async function openReader({ bytes, card }: Pick<Model, 'bytes' | 'card'>, backend: Backend): Promise<Reader> {
+  return Reader.checked(await openSession(bytes, backend, READING_THREADS), card);
 }

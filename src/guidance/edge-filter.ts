@@ -39,13 +39,13 @@ class Follower {
 }
 
 class Track {
-  readonly cropSide: CropSide;
+  readonly cropSide: CropSide | undefined;
   seenAtMs: number;
   readonly #startMs: number;
   readonly #followers: Record<keyof GroundEdge, Follower>;
   #sightings = 1;
 
-  constructor(edge: GroundEdge, cropSide: CropSide, atMs: number) {
+  constructor(edge: GroundEdge, cropSide: CropSide | undefined, atMs: number) {
     this.cropSide = cropSide;
     this.seenAtMs = this.#startMs = atMs;
     this.#followers = {
@@ -65,7 +65,7 @@ class Track {
   }
 
   /** False, and no change, if this cannot be the same edge. */
-  take(edge: GroundEdge, cropSide: CropSide, atMs: number): boolean {
+  take(edge: GroundEdge, cropSide: CropSide | undefined, atMs: number): boolean {
     const { rightM, headingRad } = this.edge;
     const jumped = Math.abs(edge.rightM - rightM) > MAX_JUMP_M || Math.abs(edge.headingRad - headingRad) > MAX_JUMP_RAD;
     if (cropSide !== this.cropSide || jumped) return false;
@@ -80,7 +80,7 @@ class Track {
 
 export interface FollowedEdge {
   readonly edge: GroundEdge;
-  readonly cropSide: CropSide;
+  readonly cropSide: CropSide | undefined;
 }
 
 /** Smooths the edge over time, ignores stray sightings, and changes to another edge only once that one has lasted. */

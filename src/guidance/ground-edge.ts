@@ -89,7 +89,7 @@ export function groundEdge(edge: Edge, camera: CameraModel, cropHeightM: number)
     return Math.abs(curve.bendRadPerM) <= MAX_BEND_RAD_PER_M ? curve : undefined;
   };
   const top = fitAt(cropHeightM);
-  if (!top) return undefined;
+  if (!top || !edge.line.cropSide) return top;
   const besideCameraM = top.rightM - Math.tan(top.headingRad) * cameraSetbackM;
   const overCrop = (cameraOffsetM - besideCameraM) * towardsCrop(edge.line.cropSide) > 0;
   return overCrop ? top : fitAt(0);

@@ -97,7 +97,7 @@ export class Guide {
     } else if (!hint || motion !== 'stopped') {
       this.#mount.interrupt();
     }
-    if (followed && geometry) {
+    if (followed?.cropSide && geometry) {
       this.#cropEndM = cropEndM(sighting, followed.edge, followed.cropSide, camera, cropHeightM);
       this.#cropEndSeenMs = this.#cropEndM === undefined ? -Infinity : atMs;
     } else if (this.#cropEndM !== undefined) {
@@ -120,7 +120,7 @@ export class Guide {
   }
 
   /** The trim that makes the last few seconds' driving read as exactly right, for the side being followed. */
-  zero(atMs: number): { cropSide: CropSide; trim: Trim } {
+  zero(atMs: number): { cropSide: CropSide | undefined; trim: Trim } {
     const { geometry } = this.#setup;
     const recent = this.#history.filter((past) => atMs - past.atMs <= ZERO_OVER_MS);
     if (recent.length * HISTORY_STEP_MS < MIN_ZERO_MS || atMs - recent[recent.length - 1].atMs > 500) {
@@ -156,23 +156,23 @@ export class Guide {
       this.#history = [...kept, { ...followed, atMs }];
     }
     if (geometry) {
-      const measures = measure(edge, cropSide, geometry, trims[cropSide] ?? NO_TRIM);
+      const measures = measure(edge, cropSide, geometry, trims[cropSide ?? 'row'] ?? NO_TRIM);
       this.#lights = lightsFor(measures.steerM, lightStepM, this.#lights);
       return { cropSide, lights: this.#lights, basis: 'set-up', measures };
     }
-    const trim = trims[cropSide] ?? this.#usualTrim(cropSide);
+    const trim = trims[cropSide ?? 'row'] ?? this.#usualTrim(cropSide);
     if (!trim) return undefined;
     const { steerM } = measure(edge, cropSide, TYPICAL_GEOMETRY, trim);
     this.#lights = lightsFor(steerM, DIRECTION_ONLY.stepM, this.#lights);
     return {
       cropSide,
       lights: Math.sign(this.#lights) * DIRECTION_ONLY.lights,
-      basis: trims[cropSide] ? 'zeroed' : 'recent',
+      basis: trims[cropSide ?? 'row'] ? 'zeroed' : 'recent',
     };
   }
 
   /** The line that the driver has mostly kept. */
-  #usualTrim(cropSide: CropSide): Trim | undefined {
+  #usualTrim(cropSide: CropSide | undefined): Trim | undefined {
     const edges = this.#history.filter((past) => past.cropSide === cropSide).map(({ edge }) => edge);
     if (edges.length * HISTORY_STEP_MS < MIN_ZERO_MS) return undefined;
     const median = (key: 'rightM' | 'headingRad'): number =>

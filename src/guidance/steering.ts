@@ -14,17 +14,17 @@ const HYSTERESIS_STEPS = 0.2;
 
 export const NO_TRIM: Trim = { offsetM: 0, headingRad: 0 };
 
-/** Where the edge should pass the cutter bar: just inside the header's tip. */
-export function aimRightM({ headerWidthM, overlapM }: Geometry, cropSide: CropSide): number {
-  return -towardsCrop(cropSide) * (headerWidthM / 2 - overlapM);
+/** Where the line should pass the cutter bar: an edge just inside the header's tip, and a row at its middle. */
+export function aimRightM({ headerWidthM, overlapM }: Geometry, cropSide: CropSide | undefined): number {
+  return cropSide ? -towardsCrop(cropSide) * (headerWidthM / 2 - overlapM) : 0;
 }
 
 /** The trim that makes this edge read as exactly right. */
-export function trimFor(edge: GroundEdge, cropSide: CropSide, geometry: Geometry): Trim {
+export function trimFor(edge: GroundEdge, cropSide: CropSide | undefined, geometry: Geometry): Trim {
   return { offsetM: edge.rightM - aimRightM(geometry, cropSide), headingRad: edge.headingRad };
 }
 
-export function measure(edge: GroundEdge, cropSide: CropSide, geometry: Geometry, trim: Trim): Measures {
+export function measure(edge: GroundEdge, cropSide: CropSide | undefined, geometry: Geometry, trim: Trim): Measures {
   const offsetM = edge.rightM - aimRightM(geometry, cropSide) - trim.offsetM;
   const headingRad = edge.headingRad - trim.headingRad;
   const aheadM = offsetM + LOOK_AHEAD_M * Math.tan(headingRad);

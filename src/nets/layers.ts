@@ -85,23 +85,23 @@ export class Layers {
     });
     const shape = [batch, channels, Math.ceil(height / stride), Math.ceil(width / stride)] as const;
 
-    const sums = this.#record(forward, shape, (gradient) => {
-      if (!normalised) this.#addGradient(bias, this.#channelSums(gradient));
-      this.#addGradient(weights, kernelGradient(graph, input, { name: gradient, shape }, { kernel, stride, dilation }));
+    const sums = this.record(forward, shape, (gradient) => {
+      if (!normalised) this.addGradient(bias, this.#channelSums(gradient));
+      this.addGradient(weights, kernelGradient(graph, input, { name: gradient, shape }, { kernel, stride, dilation }));
       if (!this.#tape.has(input.name)) return;
       const geometry = { pads, strides, dilations, output_padding: [(height - 1) % stride, (width - 1) % stride] };
-      this.#addGradient(input.name, graph.op('ConvTranspose', [gradient, weights], geometry));
+      this.addGradient(input.name, graph.op('ConvTranspose', [gradient, weights], geometry));
     });
     if (linear) return sums;
-    return this.#relu(normalised ? this.#batchNorm(name, sums, bias) : sums);
+    return this.relu(normalised ? this.#batchNorm(name, sums, bias) : sums);
   }
 
   /** `addend` has the same shape, or one value a channel. */
   add(tensor: Tensor, addend: Tensor): Tensor {
-    return this.#record(this.graph.op('Add', [tensor.name, addend.name]), tensor.shape, (gradient) => {
-      this.#addGradient(tensor.name, gradient);
+    return this.record(this.graph.op('Add', [tensor.name, addend.name]), tensor.shape, (gradient) => {
+      this.addGradient(tensor.name, gradient);
       const spread = addend.shape[3] < tensor.shape[3];
-      this.#addGradient(
+      this.addGradient(
         addend.name,
         spread ? this.graph.op('ReduceSum', [gradient, this.graph.integers([2, 3])]) : gradient,
       );
@@ -112,9 +112,9 @@ export class Layers {
   globalMean(input: Tensor): Tensor {
     const { graph } = this;
     const [batch, channels, height, width] = input.shape;
-    return this.#record(graph.op('GlobalAveragePool', [input.name]), [batch, channels, 1, 1], (gradient) => {
+    return this.record(graph.op('GlobalAveragePool', [input.name]), [batch, channels, 1, 1], (gradient) => {
       const share = graph.op('Div', [gradient, graph.scalar(height * width)]);
-      this.#addGradient(input.name, graph.op('Expand', [share, graph.integers(input.shape)]));
+      this.addGradient(input.name, graph.op('Expand', [share, graph.integers(input.shape)]));
     });
   }
 
@@ -124,15 +124,14 @@ export class Layers {
     const [batch, channels, height, width] = input.shape;
     const nearest = { mode: 'nearest', nearest_mode: 'floor', coordinate_transformation_mode: 'asymmetric' };
     const forward = graph.op('Resize', [input.name, '', graph.floats([1, 1, 2, 2])], nearest);
-    return this.#record(forward, [batch, channels, 2 * height, 2 * width], (gradient) => {
+    return this.record(forward, [batch, channels, 2 * height, 2 * width], (gradient) => {
       const means = graph.op('AveragePool', [gradient], { kernel_shape: [2, 2], strides: [2, 2] });
-      this.#addGradient(input.name, graph.op('Mul', [means, graph.scalar(4)]));
+      this.addGradient(input.name, graph.op('Mul', [means, graph.scalar(4)]));
     });
   }
 
-  /** Writes the backward pass, given the loss's gradient at `output`. Gives the gradient of each value, by name. */
-  backward(output: Tensor, gradient: string): ReadonlyMap<string, string> {
-    this.#addGradient(output.name, gradient);
+  /** Writes the backward pass, once the loss has added its gradients. Gives the gradient of each value, by name. */
+  backward(): ReadonlyMap<string, string> {
     for (const [name, propagate] of [...this.#tape].toReversed()) {
       const total = this.#gradients.get(name);
       if (total) propagate(total);
@@ -140,10 +139,10 @@ export class Layers {
     return this.#gradients;
   }
 
-  #relu(input: Tensor): Tensor {
+  relu(input: Tensor): Tensor {
     const forward = this.graph.op('Relu', [input.name]);
-    return this.#record(forward, input.shape, (gradient) =>
-      this.#addGradient(input.name, this.graph.op('Mul', [gradient, this.graph.op('Sign', [forward])])),
+    return this.record(forward, input.shape, (gradient) =>
+      this.addGradient(input.name, this.graph.op('Mul', [gradient, this.graph.op('Sign', [forward])])),
     );
   }
 
@@ -160,14 +159,14 @@ export class Layers {
     const spread = op('Sqrt', op('Add', variance, graph.scalar(NORM_EPSILON)));
     const scale = perChannel(op('Div', gain, spread));
     this.statistics.set(name, { mean, variance });
-    return this.#record(op('Add', op('Mul', centred, scale), perChannel(bias)), input.shape, (gradient) => {
+    return this.record(op('Add', op('Mul', centred, scale), perChannel(bias)), input.shape, (gradient) => {
       const biasGradient = this.#channelSums(gradient);
       const gainGradient = op('Div', this.#channelSums(op('Mul', gradient, centred)), spread);
-      this.#addGradient(bias, biasGradient);
-      this.#addGradient(gain, gainGradient);
+      this.addGradient(bias, biasGradient);
+      this.addGradient(gain, gainGradient);
       const throughMean = perChannel(op('Div', biasGradient, count));
       const throughSpread = op('Mul', centred, perChannel(op('Div', gainGradient, op('Mul', spread, count))));
-      this.#addGradient(input.name, op('Mul', op('Sub', op('Sub', gradient, throughMean), throughSpread), scale));
+      this.addGradient(input.name, op('Mul', op('Sub', op('Sub', gradient, throughMean), throughSpread), scale));
     });
   }
 
@@ -175,12 +174,13 @@ export class Layers {
     return this.graph.op('ReduceSum', [value, this.graph.integers([0, 2, 3])], { keepdims: 0 });
   }
 
-  #record(name: string, shape: Tensor['shape'], propagate: (gradient: string) => void): Tensor {
+  /** Makes a value the output of a layer, whose backward pass is `propagate`. */
+  record(name: string, shape: Tensor['shape'], propagate: (gradient: string) => void): Tensor {
     this.#tape.set(name, propagate);
     return { name, shape };
   }
 
-  #addGradient(name: string, gradient: string): void {
+  addGradient(name: string, gradient: string): void {
     const earlier = this.#gradients.get(name);
     this.#gradients.set(name, earlier ? this.graph.op('Add', [earlier, gradient]) : gradient);
   }

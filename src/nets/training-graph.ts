@@ -1,4 +1,3 @@
-import type { Architecture } from './edge-network.ts';
 import { Graph, type Shape } from './graph.ts';
 import { Layers, type ParameterKind, type Tensor } from './layers.ts';
 
@@ -10,17 +9,22 @@ export interface ParameterSpec {
 
 export interface TrainingGraph {
   /**
-   * Takes `input`, `targets` and every parameter. Gives `loss`, `NAME.gradient` for each parameter, and `NAME.mean`
+   * Takes `input`, the targets and every parameter. Gives `loss`, `NAME.gradient` for each parameter, and `NAME.mean`
    * and `NAME.variance` for each normalised layer.
    */
   readonly model: Uint8Array;
   readonly parameters: readonly ParameterSpec[];
   readonly normalisedLayers: readonly string[];
-  readonly targetShape: Shape;
+  readonly targetShapes: Record<string, Shape>;
 }
 
-/** Cross-entropy against each cell's shares of the classes. A cell counts by the sum of its shares: an unlabelled one not at all. */
-export function trainingGraph(architecture: Architecture, shape: Tensor['shape'], normalise: boolean): TrainingGraph {
+/**
+ * A network and its loss. It declares what it is trained against through `target`, each with the batch first, adds the
+ * loss's gradient at each output, and gives the loss.
+ */
+export type Objective = (layers: Layers, input: Tensor, target: (name: string, shape: Shape) => string) => string;
+
+export function trainingGraph(objective: Objective, shape: Tensor['shape'], normalise: boolean): TrainingGraph {
   const graph = new Graph();
   const parameters: ParameterSpec[] = [];
   const layers = new Layers(
@@ -31,20 +35,13 @@ export function trainingGraph(architecture: Architecture, shape: Tensor['shape']
     },
     normalise,
   );
-  const scores = architecture(layers, { name: graph.input('input', shape), shape });
-
-  const targets = graph.input('targets', scores.shape);
-  const labelled = graph.op('Max', [graph.op('ReduceSum', [targets], { keepdims: 0 }), graph.scalar(1)]);
-  const weights = graph.op('Div', [targets, labelled]);
-  const logChances = graph.op('LogSoftmax', [scores.name], { axis: 1 });
-  graph.output('loss', graph.op('Neg', [graph.op('ReduceSum', [graph.op('Mul', [weights, logChances])])]));
-  const cellWeights = graph.op('ReduceSum', [weights, graph.integers([1])]);
-  const expected = graph.op('Mul', [graph.op('Exp', [logChances]), cellWeights]);
-
-  const gradients = layers.backward(scores, graph.op('Sub', [expected, weights]));
+  const targetShapes: Record<string, Shape> = {};
+  const target = (name: string, targetShape: Shape): string => graph.input(name, (targetShapes[name] = targetShape));
+  graph.output('loss', objective(layers, { name: graph.input('input', shape), shape }, target));
+  const gradients = layers.backward();
   for (const { name } of parameters) {
     const gradient = gradients.get(name);
-    if (!gradient) throw new Error(`parameter ${name} has no effect on the scores`);
+    if (!gradient) throw new Error(`parameter ${name} has no effect on the loss`);
     graph.output(`${name}.gradient`, gradient);
   }
   for (const [name, { mean, variance }] of layers.statistics) {
@@ -55,6 +52,6 @@ export function trainingGraph(architecture: Architecture, shape: Tensor['shape']
     model: graph.encode(),
     parameters,
     normalisedLayers: [...layers.statistics.keys()],
-    targetShape: scores.shape,
+    targetShapes,
   };
 }

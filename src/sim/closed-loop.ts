@@ -100,7 +100,7 @@ function cameraAdviser(scenario: Scenario, eyes: Eyes): Adviser {
     zero(atMs) {
       try {
         const { cropSide, trim } = guide.zero(atMs);
-        guide.configure({ ...setup, trims: { [cropSide]: trim } });
+        guide.configure({ ...setup, trims: { [cropSide ?? 'row']: trim } });
       } catch {
         // Refused, as it would be in the cab: the trial goes on without it.
       }

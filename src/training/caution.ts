@@ -1,6 +1,7 @@
 // Learns how far a line can be trusted, from the lines that models proposed in fields that they had never seen.
 import type { LabelledPicture } from '../contract/picture.ts';
-import type { EdgeNetworkRunner } from '../vision/edge-reader.ts';
+import { edgeOutput } from '../vision/edge-interpreter.ts';
+import type { Network } from '../vision/network.ts';
 import { confidenceOf, fieldKindOf, type Calibration } from '../vision/evidence.ts';
 import type { Familiar } from '../vision/familiarity.ts';
 import { LOOKS, Reading, type Caution, type Look } from '../vision/read-edge.ts';
@@ -25,7 +26,7 @@ export interface FoldTrials {
 }
 
 export async function gatherTrials(
-  runner: EdgeNetworkRunner,
+  runner: Network,
   familiar: Familiar,
   views: Iterator<LabelledPicture, never>,
   count: number,
@@ -35,7 +36,7 @@ export async function gatherTrials(
     const view = views.next().value;
     const truth = trueLine(view);
     if (truth === undefined) continue;
-    const reading = new Reading(await runner.run(view), familiar);
+    const reading = new Reading(edgeOutput(await runner.run(view)), familiar);
     if (reading.veto) continue;
     const proposals: ViewTrials = {
       shows: truth ? (Math.abs(truth.x1 - truth.x0) > MAX_LABELLED_SLOPE ? 'flat edge' : 'edge') : 'no edge',

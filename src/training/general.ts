@@ -1,6 +1,7 @@
 // The recipe of the shipped model: long training on the simulator, then a short one with photographs mixed in.
 import type { LabelledPicture } from '../contract/picture.ts';
 import { Random } from '../contract/random.ts';
+import { classifying } from '../nets/cross-entropy.ts';
 import { edgeNetwork } from '../nets/edge-network.ts';
 import { foldNormalisation, type Weights } from '../nets/weights.ts';
 import { exampleOf, inputShape, writeExample, type Example } from './examples.ts';
@@ -76,9 +77,9 @@ export function trainEdgeNetwork(
     ...recipe,
     ...plan,
     steps,
-    architecture: edgeNetwork,
+    objective: classifying(edgeNetwork),
     inputShape: inputShape(plan.batch),
-    fill: (slot, input, targets) => writeExample(exampleFor(slot), plan.random.chance(0.5), input, targets),
+    fill: (slot, { input, shares }) => writeExample(exampleFor(slot), plan.random.chance(0.5), input, shares),
     onStep: (step, loss) => recipe.onProgress(plan.stage, step, steps, loss),
   });
 }

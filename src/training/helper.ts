@@ -4,7 +4,7 @@ import type { Backend } from '../contract/backends.ts';
 import { causeOf } from '../contract/errors.ts';
 import { mean } from '../contract/numbers.ts';
 import type { Check } from '../contract/teaching.ts';
-import { readModel, weightsOf, type Model } from '../engine/model-file.ts';
+import { readModel, withCard, type Model } from '../engine/model-file.ts';
 import { SHIPPED_EDGE_MODEL } from '../engine/paths.ts';
 import { openReader } from '../engine/session.ts';
 import { readAll } from './general-model.ts';
@@ -12,7 +12,6 @@ import type { Recipe } from './general.ts';
 import type { LabelSet } from './label-file.ts';
 import { readLabelledFrame } from './labelled-frames.ts';
 import { checkModel } from './model-check.ts';
-import { exportModel } from './model-export.ts';
 import { PHOTO_SIZE } from './photo-views.ts';
 import { TEACHING_STAGES, teach } from './teach.ts';
 
@@ -63,7 +62,7 @@ async function learn({ training, check, isKeptOut, old, backend }: Lesson): Prom
   const checkOf = async (candidate: Model): Promise<Check> => checkModel(await openReader(candidate, backend), frames);
   const checks = { old: await checkOf(old), new: await checkOf(model) };
   const scores = { [isKeptOut ? 'marked frames kept out of training' : 'its own training frames']: checks.new };
-  return { model: await exportModel(weightsOf(model), { ...model.card, scores }, backend), checks };
+  return { model: withCard(model, { ...model.card, scores }), checks };
 }
 
 setPriority(10);

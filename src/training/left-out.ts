@@ -2,7 +2,8 @@
 // mistakes there how far a line can be trusted.
 import type { LabelledPicture } from '../contract/picture.ts';
 import { Random } from '../contract/random.ts';
-import type { EdgeNetworkRunner } from '../vision/edge-reader.ts';
+import { edgeOutput } from '../vision/edge-interpreter.ts';
+import type { Network } from '../vision/network.ts';
 import { readEdge, type Caution } from '../vision/read-edge.ts';
 import { cautionFrom, gatherTrials, type FoldTrials, type ViewTrials } from './caution.ts';
 import { scoreFrames, type Seer, type TestFrame } from './evaluation.ts';
@@ -25,8 +26,8 @@ export interface FieldData {
   readonly examples: FieldExamples;
 }
 
-export function seerOf(runner: EdgeNetworkRunner, caution: Caution): Seer {
-  return { see: async (picture) => readEdge(await runner.run(picture), caution) };
+export function seerOf(runner: Network, caution: Caution): Seer {
+  return { see: async (picture) => readEdge(edgeOutput(await runner.run(picture)), caution) };
 }
 
 export interface LeftOutResult {
@@ -40,7 +41,7 @@ export async function leaveEachOut(
   fields: readonly FieldData[],
   recipe: Recipe,
 ): Promise<LeftOutResult> {
-  const folds: (FoldTrials & { field: FieldData; runner: EdgeNetworkRunner; familiar: Familiar })[] = [];
+  const folds: (FoldTrials & { field: FieldData; runner: Network; familiar: Familiar })[] = [];
   for (const field of fields) {
     const others = fields.filter((other) => other !== field);
     const { weights, familiar } = await learnFields(

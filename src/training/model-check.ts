@@ -1,7 +1,7 @@
 // Checks a model against marked frames. In a clip of good driving the edge never moves, so a model that has learnt only
 // where it lies would pass on the frames as they are: they are also shifted, mirrored, and cut down to one class.
 import { HARVESTED, UNCUT, type LabelledPicture } from '../contract/picture.ts';
-import type { EdgeLine } from '../contract/sighting.ts';
+import type { SeenLine } from '../contract/sighting.ts';
 import type { Check, Comparison } from '../contract/teaching.ts';
 import { columnAt } from '../vision/line.ts';
 import { enlargeMask } from '../vision/mask.ts';
@@ -40,7 +40,7 @@ function* viewsOf(frame: TrainingFrame): Generator<{ view: LabelledPicture; noEd
     yield { view: viewOf(frame, regionFraming(region, VIEW_SIZE), VIEW_SIZE), noEdge: true };
 }
 
-function sortedShare({ width, height, classes }: LabelledPicture, line: EdgeLine): number {
+function sortedShare({ width, height, classes }: LabelledPicture, line: SeenLine): number {
   let marked = 0;
   let sorted = 0;
   for (let pixel = 0; pixel < classes.length; pixel++) {

@@ -1,6 +1,6 @@
 import { RAD_PER_DEG, mean, rounded } from '../contract/numbers.ts';
 import type { Plane, Size } from '../contract/picture.ts';
-import type { EdgeLine, Sighting } from '../contract/sighting.ts';
+import type { SeenLine, Sighting } from '../contract/sighting.ts';
 import { enlargeMask } from '../vision/mask.ts';
 
 /** A line further off than this share of the width would send a driver to the wrong place. */
@@ -10,7 +10,7 @@ const MISLEADING_LATERAL_ERROR = 0.1;
 export interface Truth {
   readonly size: Size;
   readonly mask?: Plane;
-  readonly line?: EdgeLine | null;
+  readonly line?: SeenLine | null;
 }
 
 export interface FrameScore {
@@ -27,7 +27,7 @@ export type Scores = { frames: number; lines: number } & Record<
   number | null
 >;
 
-export function isMisleading(line: EdgeLine, truth: EdgeLine): boolean {
+export function isMisleading(line: SeenLine, truth: SeenLine): boolean {
   return line.cropSide !== truth.cropSide || Math.abs(line.x1 - truth.x1) > MISLEADING_LATERAL_ERROR;
 }
 
@@ -43,7 +43,7 @@ export function intersectionOverUnion(first: Plane, second: Plane): number {
 }
 
 export function scoreFrame({ edge, mask }: Sighting, truth: Truth): FrameScore {
-  const angleDeg = ({ x0, x1 }: EdgeLine): number =>
+  const angleDeg = ({ x0, x1 }: SeenLine): number =>
     Math.atan(((x1 - x0) * truth.size.width) / truth.size.height) / RAD_PER_DEG;
   return {
     iou: truth.mask && intersectionOverUnion(enlargeMask(mask, truth.mask), truth.mask),

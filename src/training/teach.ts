@@ -11,9 +11,11 @@ import {
 } from '../contract/picture.ts';
 import { isMarked } from '../contract/marks.ts';
 import { Random } from '../contract/random.ts';
-import type { EdgeNetworkRunner } from '../vision/edge-reader.ts';
+import { edgeOutput } from '../vision/edge-interpreter.ts';
+import type { Network } from '../vision/network.ts';
 import { weightsOf, type Model } from '../engine/model-file.ts';
 import type { Weights } from '../nets/weights.ts';
+import { isEdgeCard } from '../readers/model-card.ts';
 import { classGrid, masksOf } from '../vision/class-grid.ts';
 import { enlargeMask } from '../vision/mask.ts';
 import { contrastSides } from '../vision/contrast.ts';
@@ -76,9 +78,9 @@ function* lessonViews(
 }
 
 /** Fills in what a frame's labels leave open with the model's own reading, which shows it the field's real edges. */
-async function completed(photo: TrainingFrame, runner: EdgeNetworkRunner): Promise<TrainingFrame> {
+async function completed(photo: TrainingFrame, runner: Network): Promise<TrainingFrame> {
   if (!photo.classes.includes(UNLABELLED)) return photo;
-  const { scores, size, texture } = await runner.run(shrunk(photo, VIEW_SIZE));
+  const { scores, size, texture } = edgeOutput(await runner.run(shrunk(photo, VIEW_SIZE)));
   const grid = classGrid(scores, size);
   // Comparing the sides keeps a boundary that the first round put a little aside from being learnt there for good.
   const { mask, fieldMask } = masksOf(contrastSides(grid, texture)?.grid ?? grid);
@@ -146,6 +148,8 @@ export async function teach(
   recipe: Recipe,
   credits: readonly string[],
 ): Promise<Model> {
+  const { card } = base;
+  if (!isEdgeCard(card)) throw new Error(`${base.path}: only Cutline's own edge models can be taught`);
   const photos: LabelledPicture[] = [];
   const data: string[] = [];
   for (const set of sets) {
@@ -163,10 +167,10 @@ export async function teach(
   const { weights, familiar } = await teachWeights(weightsOf(base), photos, recipe).catch((error: Error) => {
     throw new Error(`${sets.map(({ path }) => path).join(', ')}: ${error.message}`, { cause: error });
   });
-  data.push(...credits, ...base.card.data.map((line) => `from model ${base.id}: ${line}`));
+  data.push(...credits, ...card.data.map((line) => `from model ${base.id}: ${line}`));
   return exportModel(
     weights,
-    { method: 'teach', seed: recipe.seed, data, scores: {}, caution: { ...base.card.caution, familiar } },
+    { method: 'teach', seed: recipe.seed, data, scores: {}, caution: { ...card.caution, familiar } },
     recipe.backend,
   );
 }

@@ -2,9 +2,8 @@ import type { Backend } from '../contract/backends.ts';
 import type { Random } from '../contract/random.ts';
 import type { FloatTensor } from '../contract/session.ts';
 import { openSession } from '../engine/session.ts';
-import type { Architecture } from '../nets/edge-network.ts';
 import type { Tensor } from '../nets/layers.ts';
-import { trainingGraph } from '../nets/training-graph.ts';
+import { trainingGraph, type Objective } from '../nets/training-graph.ts';
 import { initialValues, type Weights } from '../nets/weights.ts';
 
 const GRADIENT_MEMORY = 0.9;
@@ -19,15 +18,15 @@ export interface Compute {
 }
 
 export interface TrainingJob extends Compute {
-  readonly architecture: Architecture;
+  readonly objective: Objective;
   readonly inputShape: Tensor['shape'];
   /** Weights to go on from, which are left as they are. Folded ones stay folded. */
   readonly start?: Weights;
   readonly steps: number;
   readonly peakLearningRate: number;
   readonly random: Random;
-  /** Writes one example of the step's batch. */
-  fill(slot: number, input: Float32Array, targets: Float32Array): void;
+  /** Writes one example of the step's batch: its `input`, and each of the objective's targets. */
+  fill(slot: number, example: Record<string, Float32Array>): void;
   onStep?(step: number, loss: number): void;
 }
 
@@ -60,7 +59,7 @@ function descend(
 export async function train(job: TrainingJob): Promise<Weights> {
   const { inputShape, start, steps } = job;
   const normalise = !start || Object.keys(start).some((name) => name.endsWith('.gain'));
-  const { model, parameters, normalisedLayers, targetShape } = trainingGraph(job.architecture, inputShape, normalise);
+  const { model, parameters, normalisedLayers, targetShapes } = trainingGraph(job.objective, inputShape, normalise);
   const weights: Weights = structuredClone(start ?? {});
   const feeds: Record<string, FloatTensor> = {};
   const moments = parameters.map((parameter) => {
@@ -69,17 +68,18 @@ export async function train(job: TrainingJob): Promise<Weights> {
     return { mean: new Float32Array(data.length), square: new Float32Array(data.length) };
   });
   const [batch] = inputShape;
-  const [inputSlots, targetSlots] = Object.entries({ input: inputShape, targets: targetShape }).map(([name, dims]) => {
-    const length = dims[1] * dims[2] * dims[3];
+  const slots = Array.from({ length: batch }, (): Record<string, Float32Array> => ({}));
+  for (const [name, dims] of Object.entries({ input: inputShape, ...targetShapes })) {
+    const length = dims.slice(1).reduce((product, size) => product * size, 1);
     const data = new Float32Array(batch * length);
     feeds[name] = { data, dims };
-    return Array.from({ length: batch }, (_, slot) => data.subarray(slot * length, (slot + 1) * length));
-  });
+    for (const [slot, example] of slots.entries()) example[name] = data.subarray(slot * length, (slot + 1) * length);
+  }
 
   const session = await openSession(model, job.backend, job.threads);
   try {
     for (let step = 1; step <= steps; step++) {
-      for (let slot = 0; slot < batch; slot++) job.fill(slot, inputSlots[slot], targetSlots[slot]);
+      for (let slot = 0; slot < batch; slot++) job.fill(slot, slots[slot]);
       const outputs = await session.run(feeds);
       const loss = outputs.loss.data[0];
       if (!Number.isFinite(loss)) throw new Error(`training went astray at step ${step}: the loss is not a number`);

@@ -1,4 +1,4 @@
-import type { EdgeLine, Sighting } from '../contract/sighting.ts';
+import type { SeenLine, Sighting } from '../contract/sighting.ts';
 import { columnAt } from './line.ts';
 
 /** A line not seen for this long is forgotten. */
@@ -15,7 +15,7 @@ const SMOOTHING_MS = 100;
 const REAL_MOVE = 0.01;
 
 interface Track {
-  readonly line: EdgeLine;
+  readonly line: SeenLine;
   readonly atMs: number;
   readonly frames: number;
 }
@@ -26,7 +26,7 @@ export class EdgeTracker {
   #challenger: Track | undefined;
 
   /** The line to prefer in the frame at this time. */
-  followed(atMs: number): EdgeLine | undefined {
+  followed(atMs: number): SeenLine | undefined {
     return this.#track && Math.abs(atMs - this.#track.atMs) <= MEMORY_MS ? this.#track.line : undefined;
   }
 
@@ -38,7 +38,7 @@ export class EdgeTracker {
     if (!edge) return sighting;
     const { line, boundary } = edge;
     const track = this.followed(atMs) && this.#track;
-    const stepFrom = (earlier: EdgeLine): number =>
+    const stepFrom = (earlier: SeenLine): number =>
       earlier.cropSide === line.cropSide
         ? Math.max(...boundary.map(({ y }) => Math.abs(columnAt(earlier, y) - columnAt(line, y))))
         : Infinity;

@@ -4,8 +4,11 @@ import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { scratchDir } from '../support/files.ts';
 import { benchAccuracy } from './accuracy.ts';
+import { benchCommands } from './commands.ts';
 import { benchLive } from './live.ts';
 import { printReport } from './report.ts';
+import { benchReview } from './review.ts';
+import { benchSoak } from './soak.ts';
 import { benchDetect, benchFrameSpeed } from './speed.ts';
 import { benchTeaching } from './teaching.ts';
 
@@ -23,6 +26,9 @@ const parts = {
   frame: benchFrameSpeed,
   detect: () => benchDetect(dir),
   live: () => benchLive(dir),
+  review: () => benchReview(dir),
+  commands: () => benchCommands(dir),
+  soak: () => benchSoak(dir),
   teaching: () => benchTeaching(dir, photoDir, baseDir),
 };
 

@@ -1,0 +1,28 @@
+// The kinds of model. A card's `input.features` says which it is.
+import { z } from 'zod';
+import { CARD_FORMAT } from '../contract/card.ts';
+import { checked } from '../contract/checked.ts';
+import { publishedCardSchema, publishedInterpreter, type PublishedCard } from '../published/reading/index.ts';
+import { edgeCardSchema, type EdgeCard } from '../vision/edge-card.ts';
+import { edgeInterpreter } from '../vision/edge-interpreter.ts';
+import type { Interpreter } from '../vision/interpreter.ts';
+
+const CARD_SCHEMAS = { 'texture-1': edgeCardSchema, 'published-1': publishedCardSchema };
+const kindSchema = z.object({ input: z.object({ features: z.keyof(z.object(CARD_SCHEMAS)) }) });
+
+export type ModelCard = EdgeCard | PublishedCard;
+
+export function parseCard(json: unknown): ModelCard {
+  if (checked(z.object({ format: z.number() }), json).format > CARD_FORMAT)
+    throw new Error('made by a newer Cutline; update this one to use it');
+  return checked(CARD_SCHEMAS[checked(kindSchema, json).input.features], json);
+}
+
+/** Cutline's own edge model, which Teach can start from. */
+export function isEdgeCard(card: ModelCard): card is EdgeCard {
+  return card.input.features === 'texture-1';
+}
+
+export function interpreterFor(card: ModelCard): Interpreter {
+  return isEdgeCard(card) ? edgeInterpreter(card) : publishedInterpreter(card);
+}
