@@ -112,6 +112,23 @@ export type Preferences = z.infer<typeof preferencesSchema>;
 export const cameraSchema = z.object({ id: z.string().min(1).max(500), name: z.string().max(200) });
 export type Camera = z.infer<typeof cameraSchema>;
 
+const pathSchema = z.string().trim().min(1).max(500);
+/** Where NMEA sentences come from. */
+export const receiverSchema = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('serial'), path: pathSchema, baudRate: z.int().min(1200).max(921_600) }),
+  z.object({ kind: z.literal('udp'), port: z.int().min(1).max(65_535) }),
+  z.object({ kind: z.literal('file'), path: pathSchema }),
+]);
+export type Receiver = z.infer<typeof receiverSchema>;
+
+export const recordingSchema = z.object({
+  /** For video and masks. */
+  quotaGb: z.number().positive().max(100_000),
+  receiver: receiverSchema.optional(),
+});
+export type RecordingSettings = z.infer<typeof recordingSchema>;
+const DEFAULT_RECORDING: RecordingSettings = { quotaGb: 20 };
+
 /** In each list, the one in use comes first. */
 export const settingsSchema = z.object({
   format: z.literal(SETTINGS_FORMAT),
@@ -119,6 +136,7 @@ export const settingsSchema = z.object({
   camera: cameraSchema.nullable().optional(),
   backend: z.enum(BACKEND_CHOICES),
   preferences: preferencesSchema,
+  recording: recordingSchema.default(DEFAULT_RECORDING),
   machines: z.array(machineSchema).max(100),
   operators: z.array(nameSchema).max(200),
   fields: z.array(fieldSchema).min(1).max(2000),
@@ -139,6 +157,7 @@ export const DEFAULT_SETTINGS: Settings = {
     cropEndSound: true,
     noticeRead: false,
   },
+  recording: DEFAULT_RECORDING,
   machines: [],
   operators: [],
   fields: [{ name: 'Field 1', crop: 'Wheat', cropHeightM: 0.8 }],
