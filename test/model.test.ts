@@ -124,7 +124,7 @@ test.each([
   ['not an ONNX model', readFileSync(SHIPPED_EDGE_MODEL).subarray(0, 50_000)],
   ['not a Cutline model', new Graph().encode()],
   ['made by a newer Cutline', new Graph().encode({ 'cutline.card': '{"format":99}' })],
-  ['mode: ', new Graph().encode({ 'cutline.card': '{"format":1}' })],
+  ['input: ', new Graph().encode({ 'cutline.card': '{"format":1}' })],
 ])('a bad model file is refused: %s', async (cause, bytes) => {
   const path = writeFile(join(scratchDir(), 'bad.onnx'), bytes);
   await expect(readModel(path)).rejects.toThrow(`${path}: ${cause}`);

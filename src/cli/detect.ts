@@ -17,6 +17,7 @@ type DetectOptions = ModelOptions & OutputOptions & { readonly json?: boolean };
 
 const REASON_WORDS: Record<NoEdgeReason, string> = {
   'no-edge': 'no edge in view',
+  'no-row': 'no row in view',
   'too-dark': 'too dark',
   'dust-or-glare': 'dust or glare',
   'no-field': 'no field in view',

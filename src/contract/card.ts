@@ -20,6 +20,8 @@ export const cardBasics = z.object({
   data: z.array(z.string()),
   /** By what was scored, then by score; `null` where there was nothing to score. */
   scores: z.record(z.string(), z.record(z.string(), z.number().nullable())),
+  /** Only where it was asked for, since it makes two runs' files differ. */
+  trainingSeconds: z.number().optional(),
   knownAnswer: z.array(z.number()).min(1),
 });
 

@@ -34,6 +34,7 @@ export interface Edge {
 /** Why a frame has no line. `unsteady` arises only in video, while a sudden jump awaits confirmation. */
 export const NO_EDGE_REASONS = [
   'no-edge',
+  'no-row',
   'too-dark',
   'dust-or-glare',
   'no-field',

@@ -6,10 +6,10 @@ import type { Objective } from './training-graph.ts';
  * Against each cell's shares of the classes. A cell counts by the sum of its shares: an unlabelled one not at all.
  * Adds its gradient, and gives the loss.
  */
-export function crossEntropy(layers: Layers, scores: Tensor, shares: string): string {
+export function crossEntropy(layers: Layers, scores: Tensor, shares: string, weight = 1): string {
   const { graph } = layers;
   const labelled = graph.op('Max', [graph.op('ReduceSum', [shares], { keepdims: 0 }), graph.scalar(1)]);
-  const weights = graph.op('Div', [shares, labelled]);
+  const weights = graph.op('Div', [shares, graph.op('Div', [labelled, graph.scalar(weight)])]);
   const logChances = graph.op('LogSoftmax', [scores.name], { axis: 1 });
   const cellWeights = graph.op('ReduceSum', [weights, graph.integers([1])]);
   const expected = graph.op('Mul', [graph.op('Exp', [logChances]), cellWeights]);

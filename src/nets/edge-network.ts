@@ -5,12 +5,12 @@ import type { Layers, Tensor } from './layers.ts';
 export type Architecture = (layers: Layers, input: Tensor) => Tensor;
 
 /**
- * A small U-Net over texture planes. Its middle sees the whole picture, so that it can judge each side against the
- * other. Widths are multiples of 16, the block size of ONNX Runtime's fastest convolutions.
+ * A small U-Net. Its middle sees the whole picture, so that it can judge each part against the others. Widths are
+ * multiples of 16, the block size of ONNX Runtime's fastest convolutions.
  */
-export const edgeNetwork: Architecture = (layers, texture) => {
+export function trunk(layers: Layers, planes: Tensor): { outline: Tensor; judged: Tensor } {
   const conv = layers.conv.bind(layers);
-  const fine = conv('fine2', conv('fine1', texture, { channels: 32, kernel: 1 }), { channels: 32 });
+  const fine = conv('fine2', conv('fine1', planes, { channels: 32, kernel: 1 }), { channels: 32 });
   const middle = conv('middle2', conv('middle1', fine, { channels: 48, stride: 2 }), { channels: 48 });
   const coarse = conv('coarse2', conv('coarse1', middle, { channels: 64, stride: 2 }), { channels: 64 });
   const wide = layers.add(coarse, conv('wide', coarse, { channels: 64, dilation: 2 }));
@@ -21,6 +21,8 @@ export const edgeNetwork: Architecture = (layers, texture) => {
     const raised = layers.doubled(conv(`${name}.above`, above, { channels, kernel: 1 }));
     return conv(name, layers.add(raised, conv(`${name}.beside`, beside, { channels, kernel: 1 })), { channels });
   };
-  const outline = merge('outline', merge('regions', judged, middle, 32), fine, 16);
-  return conv('scores', outline, { channels: CLASS_NAMES.length, kernel: 1, linear: true });
-};
+  return { outline: merge('outline', merge('regions', judged, middle, 32), fine, 16), judged };
+}
+
+export const edgeNetwork: Architecture = (layers, texture) =>
+  layers.conv('scores', trunk(layers, texture).outline, { channels: CLASS_NAMES.length, kernel: 1, linear: true });

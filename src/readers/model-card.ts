@@ -6,11 +6,12 @@ import { publishedCardSchema, publishedInterpreter, type PublishedCard } from '.
 import { edgeCardSchema, type EdgeCard } from '../vision/edge-card.ts';
 import { edgeInterpreter } from '../vision/edge-interpreter.ts';
 import type { Interpreter } from '../vision/interpreter.ts';
+import { rowCardSchema, rowInterpreter, type RowCard } from '../vision/read-row.ts';
 
-const CARD_SCHEMAS = { 'texture-1': edgeCardSchema, 'published-1': publishedCardSchema };
+const CARD_SCHEMAS = { 'texture-1': edgeCardSchema, 'colour-1': rowCardSchema, 'published-1': publishedCardSchema };
 const kindSchema = z.object({ input: z.object({ features: z.keyof(z.object(CARD_SCHEMAS)) }) });
 
-export type ModelCard = EdgeCard | PublishedCard;
+export type ModelCard = EdgeCard | RowCard | PublishedCard;
 
 export function parseCard(json: unknown): ModelCard {
   if (checked(z.object({ format: z.number() }), json).format > CARD_FORMAT)
@@ -23,6 +24,11 @@ export function isEdgeCard(card: ModelCard): card is EdgeCard {
   return card.input.features === 'texture-1';
 }
 
+export function isRowCard(card: ModelCard): card is RowCard {
+  return card.input.features === 'colour-1';
+}
+
 export function interpreterFor(card: ModelCard): Interpreter {
-  return isEdgeCard(card) ? edgeInterpreter(card) : publishedInterpreter(card);
+  if (isEdgeCard(card)) return edgeInterpreter(card);
+  return isRowCard(card) ? rowInterpreter(card) : publishedInterpreter(card);
 }

@@ -1,10 +1,12 @@
 import { decodeStill, inspectMedia } from '../capture/media-files.ts';
+import type { Target } from '../contract/card.ts';
 import { aboutFile } from '../contract/errors.ts';
 import type { Picture, Size } from '../contract/picture.ts';
 import type { Sighting } from '../contract/sighting.ts';
 import { scaledLine } from '../vision/line.ts';
 import type { FrameLabels } from './label-file.ts';
-import { readMask } from './labelled-frames.ts';
+import { readMask, requireCropSide } from './labelled-frames.ts';
+import { lanesBeside } from './lanes.ts';
 import { scoreFrame, type FrameScore, type Truth } from './scores.ts';
 
 export interface TestFrame {
@@ -21,15 +23,17 @@ export function canBeScored({ mask, line }: FrameLabels): boolean {
   return mask !== undefined || line !== undefined;
 }
 
-export async function readTestFrame(labels: FrameLabels, size: Size): Promise<TestFrame> {
+/** Where lanes are wanted and the label is a row's, either lane beside that row is right. */
+export async function readTestFrame(labels: FrameLabels, size: Size, target: Target = 'edge'): Promise<TestFrame> {
+  if (target === 'edge') requireCropSide(labels);
   const { sourceSize, picture } = await aboutFile(labels.image, async () =>
     decodeStill(await inspectMedia(labels.image), { size }),
   );
   const mask = labels.mask === undefined ? undefined : await readMask(labels.mask, sourceSize);
-  return {
-    picture,
-    truth: { size: sourceSize, mask, line: labels.line && scaledLine(labels.line, 1 / sourceSize.width) },
-  };
+  const marked = labels.line && scaledLine(labels.line, 1 / sourceSize.width);
+  const line = marked && target !== 'edge' ? { x0: marked.x0, x1: marked.x1 } : marked;
+  const lanes = target === 'lane' && line && mask ? lanesBeside(line, mask) : undefined;
+  return { picture, truth: { size: sourceSize, mask, line: lanes ? lanes.at(0) : line, otherLine: lanes?.at(1) } };
 }
 
 export async function scoreFrames(seer: Seer, frames: Iterable<TestFrame>): Promise<FrameScore[]> {

@@ -31,9 +31,13 @@ export function readMask(path: string, imageSize: Size, size: Size = imageSize):
       values[pixel] = level > 127 ? 255 : 0;
     }
     if (brightest > 0 && brightest <= 127)
-      throw new Error(`the mask's brightest level is ${brightest}; standing crop must be white`);
+      throw new Error(`the mask's brightest level is ${brightest}; standing crop, or a row, must be white`);
     return { ...size, values };
   });
+}
+
+export function requireCropSide({ image, line }: FrameLabels): void {
+  if (line && !line.cropSide) throw new Error(`${image}: its line has no cropSide; a row's line needs --mode row`);
 }
 
 /** A frame to learn from. One that is said to have no edge is all of one class, whichever that is. */
@@ -43,6 +47,7 @@ export interface TrainingFrame extends LabelledPicture {
 
 /** A mask outranks a line, and polygons and boxes outrank both. */
 export async function readLabelledFrame(labels: FrameLabels, size: Size): Promise<TrainingFrame> {
+  requireCropSide(labels);
   const { sourceSize, picture } = await aboutFile(labels.image, async () =>
     decodeStill(await inspectMedia(labels.image), { size }),
   );

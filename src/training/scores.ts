@@ -11,6 +11,8 @@ export interface Truth {
   readonly size: Size;
   readonly mask?: Plane;
   readonly line?: SeenLine | null;
+  /** One that is just as right. */
+  readonly otherLine?: SeenLine;
 }
 
 export interface FrameScore {
@@ -45,16 +47,19 @@ export function intersectionOverUnion(first: Plane, second: Plane): number {
 export function scoreFrame({ edge, mask }: Sighting, truth: Truth): FrameScore {
   const angleDeg = ({ x0, x1 }: SeenLine): number =>
     Math.atan(((x1 - x0) * truth.size.width) / truth.size.height) / RAD_PER_DEG;
+  const lateralOf = ({ x1 }: SeenLine): number => Math.abs((edge?.line.x1 ?? 0) - x1);
+  const { line: first, otherLine } = truth;
+  const line = first && otherLine && lateralOf(otherLine) < lateralOf(first) ? otherLine : first;
   return {
     iou: truth.mask && intersectionOverUnion(enlargeMask(mask, truth.mask), truth.mask),
     labelled: truth.line === undefined ? undefined : truth.line ? 'line' : 'no edge',
     given: edge !== undefined,
     error:
-      edge && truth.line
+      edge && line
         ? {
-            lateral: Math.abs(edge.line.x1 - truth.line.x1),
-            angularDeg: Math.abs(angleDeg(edge.line) - angleDeg(truth.line)),
-            misleading: isMisleading(edge.line, truth.line),
+            lateral: lateralOf(line),
+            angularDeg: Math.abs(angleDeg(edge.line) - angleDeg(line)),
+            misleading: isMisleading(edge.line, line),
           }
         : undefined,
   };

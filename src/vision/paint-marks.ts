@@ -19,7 +19,7 @@ export function paintMarks({ width, height, values }: Plane, marks: Marks, image
   for (let row = 0; row < height; row++) {
     const y = row + 0.5;
     const at = (x: number): number => row * width + clamp(Math.round(x), 0, width);
-    if (line && (!line.rows || (y >= Math.min(...line.rows) && y <= Math.max(...line.rows)))) {
+    if (line?.cropSide && (!line.rows || (y >= Math.min(...line.rows) && y <= Math.max(...line.rows)))) {
       const edge = columnAt(line, y / height);
       values.fill(line.cropSide === 'left' ? UNCUT : HARVESTED, at(edge - LINE_BAND * width), at(edge));
       values.fill(line.cropSide === 'left' ? HARVESTED : UNCUT, at(edge), at(edge + LINE_BAND * width));

@@ -1,0 +1,49 @@
+// A picture as the row network takes it. Colour is measured against the picture's own mean, so that exposure and white
+// balance drop out, and each cell's pixels lie in planes of their own.
+import type { Picture, Size } from '../contract/picture.ts';
+
+export const PATCH_PX = 4;
+const COLOURS = 3;
+/** Every pixel's brightness and two greens; then the cell's place, and the picture's mean greens. */
+export const ROW_PLANES = COLOURS * PATCH_PX ** 2 + 4;
+/** Added to a pixel's sum of levels, so that noise in deep shade does not read as colour. */
+const DARK_LEVEL = 30;
+const BRIGHTNESS = Float32Array.from({ length: 766 }, (_, sum) => 2 * Math.log(sum + DARK_LEVEL));
+/** These bring each green to about the spread of the brightness. */
+const GAINS = { overRed: 20, overBlue: 14 };
+
+export function rowPlanesShape({ width, height }: Size, batch: number): readonly [number, number, number, number] {
+  return [batch, ROW_PLANES, height / PATCH_PX, width / PATCH_PX];
+}
+
+export function writeRowPlanes({ width, height, rgb }: Picture, planes: Float32Array): Float32Array {
+  const columns = width / PATCH_PX;
+  const cells = (columns * height) / PATCH_PX;
+  const colourLength = width * height;
+  for (let row = 0, from = 0; row < height; row++) {
+    const start = (row % PATCH_PX) * PATCH_PX * cells + ((row / PATCH_PX) | 0) * columns;
+    for (let column = 0; column < width; column++, from += 3) {
+      const at = start + (column % PATCH_PX) * cells + ((column / PATCH_PX) | 0);
+      const green = rgb[from + 1];
+      const sum = rgb[from] + green + rgb[from + 2];
+      const share = 1 / (sum + DARK_LEVEL);
+      planes[at] = BRIGHTNESS[sum];
+      planes[colourLength + at] = GAINS.overRed * (green - rgb[from]) * share;
+      planes[2 * colourLength + at] = GAINS.overBlue * (green - rgb[from + 2]) * share;
+    }
+  }
+  const extras = COLOURS * colourLength;
+  for (let colour = 0; colour < COLOURS; colour++) {
+    const [start, end] = [colour * colourLength, (colour + 1) * colourLength];
+    let total = 0;
+    for (let at = start; at < end; at++) total += planes[at];
+    const mean = total / colourLength;
+    for (let at = start; at < end; at++) planes[at] -= mean;
+    if (colour > 0) planes.fill(mean / 2, extras + (colour + 1) * cells, extras + (colour + 2) * cells);
+  }
+  for (let cell = 0; cell < cells; cell++) {
+    planes[extras + cell] = (4 * ((cell % columns) + 0.5)) / columns - 2;
+    planes[extras + cells + cell] = (4 * columns * (((cell / columns) | 0) + 0.5)) / cells - 2;
+  }
+  return planes;
+}
