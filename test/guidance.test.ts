@@ -135,7 +135,7 @@ describe('advice', () => {
 
   test('"zero here" takes out a wrong set-up, and is refused with no edge', async () => {
     const { drive, zero } = cab({ geometry: { ...DEMO_GEOMETRY, cameraOffsetM: 0.3 } });
-    expect(zero).toThrow('Follow an edge');
+    expect(zero).toThrow('Follow the line');
     expect((await drive({ seconds: 3 })).last.hint?.measures?.offsetM).toBeGreaterThan(0.2);
     zero();
     expect(Math.abs((await drive({ seconds: 2 })).last.hint?.measures?.offsetM ?? NaN)).toBeLessThan(0.05);

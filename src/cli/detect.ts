@@ -6,7 +6,7 @@ import { aboutFile, fileError } from '../contract/errors.ts';
 import { rounded } from '../contract/numbers.ts';
 import type { Size } from '../contract/picture.ts';
 import type { NoEdgeReason } from '../contract/sighting.ts';
-import { readModel } from '../engine/model-file.ts';
+import { chosenModel } from '../engine/model-choice.ts';
 import { Perception, type Perceived } from '../engine/perception.ts';
 import { EdgeTracker } from '../vision/edge-tracker.ts';
 import { InputOutputs, OutputNames, type OutputOptions } from './detect-outputs.ts';
@@ -51,7 +51,8 @@ function plainLine(name: string, { width }: Size, { sighting }: Perceived): stri
   if (!sighting.edge) return `${printable(name)}: no line (${REASON_WORDS[sighting.reason]})`;
   const { x0, x1, cropSide } = sighting.edge.line;
   const columns = `${Math.round(x0 * width)} at the top to ${Math.round(x1 * width)} at the bottom`;
-  return `${printable(name)}: crop on the ${cropSide}, edge from x = ${columns}, confidence ${sighting.confidence.toFixed(2)}`;
+  const what = cropSide ? `crop on the ${cropSide}, edge` : 'line';
+  return `${printable(name)}: ${what} from x = ${columns}, confidence ${sighting.confidence.toFixed(2)}`;
 }
 
 async function filesOf(input: string): Promise<string[]> {
@@ -68,7 +69,7 @@ async function openInput(path: string, output: DecoderOutput): Promise<{ file: M
 }
 
 export async function detect(inputs: readonly string[], options: DetectOptions): Promise<void> {
-  const model = await readModel(options.model);
+  const model = await chosenModel(options);
   const listed: string[][] = [];
   for (const input of inputs) listed.push((await aboutFile(input, () => filesOf(input)).catch(reportFault)) ?? []);
   const paths = listed.flat();

@@ -1,5 +1,6 @@
 import { workingAhead } from '../capture/ahead.ts';
-import { readModel } from '../engine/model-file.ts';
+import { targetOf } from '../contract/card.ts';
+import { chosenModel } from '../engine/model-choice.ts';
 import { Perception } from '../engine/perception.ts';
 import { canBeScored, readTestFrame } from '../training/evaluation.ts';
 import { readLabelSet } from '../training/label-file.ts';
@@ -10,8 +11,9 @@ import { printLine, reportFault, scoreTable, showProgress } from './output.ts';
 async function scoreLabelFile(path: string, perception: Perception): Promise<FrameScore[]> {
   const frames = (await readLabelSet(path)).frames.filter(canBeScored);
   if (frames.length === 0) throw new Error(`${path}: no frame has a mask or a line to score against`);
+  const { card } = perception.model;
   const scores: FrameScore[] = [];
-  for await (const [, read] of workingAhead(frames, (labels) => readTestFrame(labels, perception.model.card.input))) {
+  for await (const [, read] of workingAhead(frames, (labels) => readTestFrame(labels, card.input, targetOf(card)))) {
     if (read.status === 'rejected') reportFault(read.reason);
     else scores.push(scoreFrame((await perception.see(read.value.picture)).sighting, read.value.truth));
     showProgress(path, scores.length, frames.length);
@@ -20,7 +22,7 @@ async function scoreLabelFile(path: string, perception: Perception): Promise<Fra
 }
 
 export async function evaluate(paths: readonly string[], options: ModelOptions & { json?: boolean }): Promise<void> {
-  const perception = await Perception.start(await readModel(options.model), options.backend);
+  const perception = await Perception.start(await chosenModel(options), options.backend);
   const everyScore: FrameScore[][] = [];
   const files: Record<string, Scores> = {};
   for (const path of new Set(paths)) {

@@ -1,10 +1,23 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { BACKEND_CHOICES, type BackendChoice } from '../contract/backends.ts';
-import { DEFAULT_DATA_DIR, SHIPPED_EDGE_MODEL } from '../engine/paths.ts';
+import { ROW_TARGETS } from '../contract/card.ts';
+import type { ModeChoice } from '../engine/model-choice.ts';
+import { DEFAULT_DATA_DIR } from '../engine/paths.ts';
 
-export interface ModelOptions {
-  readonly model: string;
+export interface ModelOptions extends ModeChoice {
+  readonly model?: string;
   readonly backend: BackendChoice;
+}
+
+const CAMERA_SETS = ['overhead', 'tunnel', 'both'] as const;
+export type CameraSet = (typeof CAMERA_SETS)[number];
+
+export interface SimulateOptions extends ModelOptions {
+  readonly seed: number;
+  readonly full?: boolean;
+  readonly camera?: CameraSet;
+  readonly report?: string;
+  readonly json?: boolean;
 }
 
 export function wholeNumber(low: number, high: number): (text: string) => number {
@@ -25,9 +38,13 @@ export function addCommand(parent: Command, usage: string, description: string, 
   return withOptions(parent.command(usage).description(description), options);
 }
 
-export const modeOption = (): Option => new Option('--mode <mode>', 'what to follow').choices(['edge']).default('edge');
+export const modeOption = (): Option =>
+  new Option('--mode <mode>', "what to follow; by default the model's, or the edge").choices(['edge', 'row']);
+export const targetOption = (): Option =>
+  new Option('--target <target>', 'in row mode: a row (the default), or the lane between two').choices(ROW_TARGETS);
+export const cameraOption = (): Option => new Option('--camera <camera>', 'in row mode').choices(CAMERA_SETS);
 export const modelOption = (): Option =>
-  new Option('--model <file>', 'a Cutline .onnx file').default(SHIPPED_EDGE_MODEL, 'the shipped model');
+  new Option('--model <file>', 'a Cutline .onnx file, in place of the shipped one');
 export const backendOption = (): Option =>
   new Option('--backend <name>', 'a named one never falls back').choices(BACKEND_CHOICES);
 export const seedOption = (): Option =>

@@ -6,11 +6,13 @@ import { addDoctorCommand } from './doctor-command.ts';
 import {
   addCommand,
   backendOption,
+  cameraOption,
   consoleOptions,
   jsonOption,
   modeOption,
   modelOption,
   seedOption,
+  targetOption,
   wholeNumber,
   withOptions,
 } from './options.ts';
@@ -25,6 +27,7 @@ function buildProgram(args: readonly string[]): Command {
   const backend = (): Option => backendOption().default('auto');
   const trainingOptions = (): Option[] => [
     modeOption(),
+    targetOption(),
     seedOption(),
     backend(),
     new Option('--threads <n>', 'more than one is slower on two cores').argParser(wholeNumber(1, 64)).default(1),
@@ -43,11 +46,12 @@ function buildProgram(args: readonly string[]): Command {
     .action(async (options) => {
       await (await import('./serve.ts')).serve(options);
     });
-  command('detect <inputs...>', 'find the edge in pictures, folders and videos', [
+  command('detect <inputs...>', 'find the edge or row in pictures, folders and videos', [
     modeOption(),
+    targetOption(),
     modelOption(),
     backend(),
-    new Option('--masks <dir>', 'write a mask for each frame, white for standing crop'),
+    new Option('--masks <dir>', 'write a mask for each frame, white for standing crop or rows'),
     new Option('--overlay <path>', 'draw the results: a picture or video file for one input, or a folder'),
     jsonOption(),
   ]).action(async (inputs, options) => (await import('./detect.ts')).detect(inputs, options));
@@ -66,18 +70,28 @@ function buildProgram(args: readonly string[]): Command {
   ]).action(async (labels, options) => (await import('./train.ts')).crossval(labels, options));
   command('eval <labels...>', 'score a model on labelled frames', [
     modeOption(),
+    targetOption(),
     modelOption(),
     backend(),
     jsonOption(),
   ]).action(async (labels, options) => (await import('./evaluate.ts')).evaluate(labels, options));
   command('simulate', 'let a simulated driver follow the hints through simulated fields', [
     modeOption(),
+    targetOption(),
     seedOption(),
     new Option('--full', 'run every scenario, which takes some minutes'),
+    cameraOption(),
     modelOption(),
     backend(),
     jsonOption(),
   ]).action(async (options) => (await import('./simulate.ts')).simulate(options));
+  command('sample <folder>', 'write simulated frames and their label file into a new folder', [
+    modeOption(),
+    targetOption(),
+    cameraOption(),
+    seedOption(),
+    new Option('--frames <n>', 'how many').argParser(wholeNumber(1, 100_000)).default(100),
+  ]).action(async (folder, options) => (await import('./sample.ts')).sample(folder, options));
   addCompareCommand(program);
   addRunsCommands(program);
   addDoctorCommand(program);

@@ -1,23 +1,25 @@
+import { targetOf } from '../contract/card.ts';
 import { mean, rounded } from '../contract/numbers.ts';
 import { scramble } from '../contract/random.ts';
-import { readModel } from '../engine/model-file.ts';
+import { chosenModel } from '../engine/model-choice.ts';
 import { Perception } from '../engine/perception.ts';
-import { runTrial, type Eyes, type TrialResult } from '../sim/closed-loop.ts';
+import { runTrial, type TrialResult } from '../sim/closed-loop.ts';
 import { FIRST_TRAINING_SEED } from '../sim/field.ts';
 import { ALL_SCENARIOS, QUICK_SCENARIOS, scenarioOf } from '../sim/scenarios.ts';
-import type { ModelOptions } from './options.ts';
+import { eyesOf } from './eyes.ts';
+import type { SimulateOptions } from './options.ts';
 import { percent, printLine, showProgress, table } from './output.ts';
+import { simulateRows } from './simulate-rows.ts';
 
 const centimetres = (lengthM: number): string => `${(100 * lengthM).toFixed(1)} cm`;
 
-export async function simulate(
-  options: ModelOptions & { seed: number; full?: boolean; json?: boolean },
-): Promise<void> {
-  const perception = await Perception.start(await readModel(options.model), options.backend);
-  const eyes: Eyes = {
-    inputSize: perception.model.card.input,
-    see: async (picture, aids) => (await perception.see(picture, aids)).sighting,
-  };
+export async function simulate(options: SimulateOptions): Promise<void> {
+  const model = await chosenModel(options);
+  const target = targetOf(model.card);
+  if (target !== 'edge') return simulateRows(model, target, options);
+  if (options.camera ?? options.report) throw new Error('--camera and --report are for --mode row');
+  const perception = await Perception.start(model, options.backend);
+  const eyes = eyesOf(perception);
   const names = options.full ? ALL_SCENARIOS : QUICK_SCENARIOS;
   const trials: (TrialResult & { name: string; headerWidthM: number; perfectLineErrorM: number })[] = [];
   try {

@@ -17,7 +17,19 @@ export interface HelperCalls {
 export type HelperRequest =
   ({ call: 'open' } & Parameters<HelperCalls['open']>[0]) | ({ call: 'see' } & Parameters<HelperCalls['see']>[0]);
 
+/** A GPU driver can go wrong after it has opened, as on waking from sleep. Guidance takes longer than this to trust an edge. */
+const VERIFY_EVERY_MS = 100;
+
 let reader: Reader;
+let verifyAtMs = 0;
+
+async function verifyIfDue(): Promise<void> {
+  const startMs = performance.now();
+  if (startMs < verifyAtMs) return;
+  await reader.verify();
+  // A slow network's checks stay under a twentieth of its time.
+  verifyAtMs = startMs + Math.max(VERIFY_EVERY_MS, 20 * (performance.now() - startMs));
+}
 
 const calls: HelperCalls = {
   async open({ model, backend }) {
@@ -25,6 +37,7 @@ const calls: HelperCalls = {
     return { msPerFrame: await reader.msPerFrame() };
   },
   async see({ picture, aids }) {
+    await verifyIfDue();
     const startMs = performance.now();
     const sighting = await reader.see(picture, aids);
     return { sighting, ms: performance.now() - startMs };

@@ -69,11 +69,21 @@ export function towardsCrop(cropSide: CropSide): 1 | -1 {
   return cropSide === 'right' ? 1 : -1;
 }
 
+/** A row or lane on the ground. It is straight in the picture, so its two nearest points fix it. */
+export function groundRow({ boundary }: Edge, camera: CameraModel): GroundEdge | undefined {
+  const [far, near] = boundary.slice(-2).map((point) => camera.toMachine(point, 0));
+  if (!far || !near || far.aheadM <= near.aheadM) return undefined;
+  const slope = (far.rightM - near.rightM) / (far.aheadM - near.aheadM);
+  return { rightM: near.rightM - slope * near.aheadM, headingRad: Math.atan(slope), bendRadPerM: 0 };
+}
+
 /**
  * A camera over the crop sees the top of the crop wall as the boundary; one over the stubble sees the wall's foot.
- * Gives nothing if too little of the edge is near enough to measure.
+ * A row has no wall. Gives nothing if too little of the edge is near enough to measure.
  */
 export function groundEdge(edge: Edge, camera: CameraModel, cropHeightM: number): GroundEdge | undefined {
+  const { cropSide } = edge.line;
+  if (!cropSide) return groundRow(edge, camera);
   const { cameraOffsetM, cameraSetbackM } = camera.geometry;
   const fitAt = (heightM: number): GroundEdge | undefined => {
     const points = edge.boundary
@@ -89,9 +99,9 @@ export function groundEdge(edge: Edge, camera: CameraModel, cropHeightM: number)
     return Math.abs(curve.bendRadPerM) <= MAX_BEND_RAD_PER_M ? curve : undefined;
   };
   const top = fitAt(cropHeightM);
-  if (!top || !edge.line.cropSide) return top;
+  if (!top) return undefined;
   const besideCameraM = top.rightM - Math.tan(top.headingRad) * cameraSetbackM;
-  const overCrop = (cameraOffsetM - besideCameraM) * towardsCrop(edge.line.cropSide) > 0;
+  const overCrop = (cameraOffsetM - besideCameraM) * towardsCrop(cropSide) > 0;
   return overCrop ? top : fitAt(0);
 }
 

@@ -1,5 +1,6 @@
 // Turns each frame's sighting into advice. Frames and time come as arguments, so a replay gives the same advice.
 import type { Advice, GuidanceState, Hint } from '../contract/advice.ts';
+import type { Target } from '../contract/card.ts';
 import { RAD_PER_DEG, quantile } from '../contract/numbers.ts';
 import type { Picture } from '../contract/picture.ts';
 import { TYPICAL_GEOMETRY, type Geometry, type Preferences, type Trim, type Trims } from '../contract/settings.ts';
@@ -33,6 +34,8 @@ const DIRECTION_ONLY = { lights: 3, stepM: 0.2 };
 export interface GuideSetup extends Pick<Preferences, 'sideLock' | 'lightStepM'> {
   /** Without it, hints have a direction and no size. */
   readonly geometry?: Geometry;
+  /** By default the crop's edge. */
+  readonly target?: Target;
   readonly trims: Trims;
   readonly cropHeightM: number;
   readonly paused: boolean;
@@ -83,9 +86,9 @@ export class Guide {
   }
 
   step({ sighting, picture, aspect, atMs }: GuideFrame): Advice {
-    const { geometry, cropHeightM, paused } = this.#setup;
+    const { geometry, cropHeightM, paused, target = 'edge' } = this.#setup;
     const camera = new CameraModel(geometry ?? TYPICAL_GEOMETRY, aspect);
-    this.#motion.update(picture, sighting.fieldMask, camera, cropHeightM, atMs);
+    this.#motion.update(picture, sighting.fieldMask, camera, target === 'edge' ? cropHeightM : 0, atMs);
     const { motion, speedMPerS } = this.#motion;
     const followed = this.#filter.update(this.#usableEdge(sighting, camera), atMs);
     const hint = followed && this.#hint(followed, atMs);
@@ -124,7 +127,7 @@ export class Guide {
     const { geometry } = this.#setup;
     const recent = this.#history.filter((past) => atMs - past.atMs <= ZERO_OVER_MS);
     if (recent.length * HISTORY_STEP_MS < MIN_ZERO_MS || atMs - recent[recent.length - 1].atMs > 500) {
-      throw new Error('Follow an edge for a few seconds first.');
+      throw new Error('Follow the line for a few seconds first.');
     }
     const { cropSide } = recent[0];
     const trim = trimFor(meanEdge(recent.map(({ edge }) => edge)), cropSide, geometry ?? TYPICAL_GEOMETRY);
@@ -136,7 +139,7 @@ export class Guide {
 
   #usableEdge({ edge }: Sighting, camera: CameraModel): FollowedEdge | undefined {
     const { sideLock, cropHeightM, geometry } = this.#setup;
-    if (!edge || (sideLock !== 'auto' && sideLock !== edge.line.cropSide)) return undefined;
+    if (!edge || (sideLock !== 'auto' && sideLock !== (edge.line.cropSide ?? sideLock))) return undefined;
     const ground = groundEdge(edge, camera, cropHeightM);
     if (!ground) return undefined;
     const { cropSide } = edge.line;
@@ -199,6 +202,6 @@ export class Guide {
     if (reason === 'too-dark' || reason === 'dust-or-glare') return reason;
     if (atMs - this.#cropEndSeenMs < HEADLAND_MEMORY_MS) return 'headland';
     if (reason === 'no-field' || reason === 'unfamiliar-field') return reason;
-    return cropShare < BARE_CROP_SHARE ? 'headland' : 'searching';
+    return (this.#setup.target ?? 'edge') === 'edge' && cropShare < BARE_CROP_SHARE ? 'headland' : 'searching';
   }
 }

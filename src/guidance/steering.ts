@@ -14,9 +14,9 @@ const HYSTERESIS_STEPS = 0.2;
 
 export const NO_TRIM: Trim = { offsetM: 0, headingRad: 0 };
 
-/** Where the line should pass the cutter bar: an edge just inside the header's tip, and a row at its middle. */
-export function aimRightM({ headerWidthM, overlapM }: Geometry, cropSide: CropSide | undefined): number {
-  return cropSide ? -towardsCrop(cropSide) * (headerWidthM / 2 - overlapM) : 0;
+/** Where the line should pass the cutter bar: an edge just inside the header's tip, and a row or lane under the camera. */
+export function aimRightM({ headerWidthM, overlapM, cameraOffsetM }: Geometry, cropSide: CropSide | undefined): number {
+  return cropSide ? -towardsCrop(cropSide) * (headerWidthM / 2 - overlapM) : cameraOffsetM;
 }
 
 /** The trim that makes this edge read as exactly right. */

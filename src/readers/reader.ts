@@ -15,8 +15,10 @@ const MAX_TIMING_MS = 150;
 export class Reader {
   readonly network: Network;
   readonly interpreter: Interpreter;
+  readonly #knownAnswer: readonly number[];
 
   private constructor(session: Session, card: ModelCard) {
+    this.#knownAnswer = card.knownAnswer;
     this.interpreter = interpreterFor(card);
     this.network = new Network(session, card.input, this.interpreter.inputsFor);
   }
@@ -24,10 +26,14 @@ export class Reader {
   /** Fails unless the back end gives the model's known answer. */
   static async checked(session: Session, card: ModelCard): Promise<Reader> {
     const reader = new Reader(session, card);
-    const answer = await reader.network.knownAnswer();
-    const right = card.knownAnswer.every((known, index) => Math.abs(answer[index] - known) <= KNOWN_ANSWER_TOLERANCE);
-    if (!right) throw new Error("it did not give the model's known answer");
+    await reader.verify();
     return reader;
+  }
+
+  async verify(): Promise<void> {
+    const answer = await this.network.knownAnswer();
+    const right = this.#knownAnswer.every((known, index) => Math.abs(answer[index] - known) <= KNOWN_ANSWER_TOLERANCE);
+    if (!right) throw new Error("it did not give the model's known answer");
   }
 
   async see(picture: Picture, aids: ReadingAids = {}): Promise<Sighting> {

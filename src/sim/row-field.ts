@@ -129,7 +129,10 @@ export function stageField(stage: number, set: RowSet, seed: number): RowField {
 export function randomRowField(seed: number, lengthM: number, minWidthM = 0): RowField {
   const random = new Random(seed);
   const spacingM = random.between(0.4, 0.8);
-  const widthM = Math.max(minWidthM, spacingM * (random.chance(0.5) ? random.scale(0.1, 1.7) : random.between(0.2, 1.7)));
+  const widthM = Math.max(
+    minWidthM,
+    spacingM * (random.chance(0.5) ? random.scale(0.1, 1.7) : random.between(0.2, 1.7)),
+  );
   return {
     seed,
     layout: {

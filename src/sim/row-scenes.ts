@@ -5,7 +5,7 @@ import type { Picture, Plane, Size } from '../contract/picture.ts';
 import { Random } from '../contract/random.ts';
 import type { Line } from '../contract/sighting.ts';
 import type { Pose, Rig } from './cab-camera.ts';
-import { randomRowField, swingXM, type RowField } from './row-field.ts';
+import { STAGES, randomRowField, stageField, swingXM, type RowField } from './row-field.ts';
 import { RowView } from './row-view.ts';
 
 export const ROW_CAMERAS = ['overhead', 'forward', 'tunnel'] as const;
@@ -40,6 +40,27 @@ export interface RowFrame {
 }
 
 /** Up to two fifths of a row spacing and twelve degrees off line. */
+function frameIn(field: RowField, mount: Rig, yM: number, target: RowTarget, size: Size, random: Random): RowFrame {
+  const { layout } = field;
+  const offsetM = layout.spacingM * ((target === 'lane' ? 0.5 : 0) + 0.4 * (random.next() - random.next()));
+  const alongRad = Math.atan(swingXM(layout, yM + 0.5) - swingXM(layout, yM - 0.5));
+  const headingRad = alongRad + 12 * RAD_PER_DEG * (random.next() - random.next());
+  const view = new RowView(field, mount, robotPose(offsetM + swingXM(layout, yM), yM, headingRad), size);
+  return { picture: view.picture(), mask: view.mask(), line: view.line(target) };
+}
+
+/** Somewhere in the published field, at any stage. */
+export function publishedRowFrame(
+  seed: number,
+  camera: keyof typeof PUBLISHED_RIGS,
+  target: RowTarget,
+  size: Size,
+): RowFrame {
+  const random = new Random(seed ^ 0x1b873593);
+  const field = stageField(1 + random.below(STAGES.length), 'published', seed);
+  return frameIn(field, PUBLISHED_RIGS[camera], random.between(0, 8.5), target, size, random);
+}
+
 export function randomRowFrame(seed: number, camera: RowCamera, target: RowTarget, size: Size): RowFrame {
   const random = new Random(seed ^ 0x1b873593);
   const mount = randomRig(camera, random);
@@ -49,12 +70,7 @@ export function randomRowFrame(seed: number, camera: RowCamera, target: RowTarge
   const lengthM = yM + (isNearEnd ? 1.4 + 3 * mount.cameraHeightM + random.between(0, 3) : viewM);
   // A label on plants too small to see would teach a network to find rows in bare soil.
   const field = randomRowField(seed, lengthM, camera === 'forward' ? 0.075 * mount.cameraHeightM : 0.07);
-  const { layout } = field;
-  const offsetM = layout.spacingM * ((target === 'lane' ? 0.5 : 0) + 0.4 * (random.next() - random.next()));
-  const alongRad = Math.atan(swingXM(layout, yM + 0.5) - swingXM(layout, yM - 0.5));
-  const headingRad = alongRad + 12 * RAD_PER_DEG * (random.next() - random.next());
-  const view = new RowView(field, mount, robotPose(offsetM + swingXM(layout, yM), yM, headingRad), size);
-  return { picture: view.picture(), mask: view.mask(), line: view.line(target) };
+  return frameIn(field, mount, yM, target, size, random);
 }
 
 export const ROWLESS_SCENES = ['bare soil', 'headland', 'across the rows'] as const;

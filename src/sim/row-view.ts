@@ -123,7 +123,12 @@ export class RowView {
         const slant = Math.abs(x - points[index > 0 ? index - 1 : points.length > 1 ? 1 : 0].x) * height;
         const half = (MASK_ROW_WIDTH / 2) * Math.hypot(1, slant);
         // Far to the side, rows crowd together at the horizon, where nobody could draw them.
-        if (slant < 3) values.fill(255, Math.floor(y * height) * width + at(x - half), Math.floor(y * height) * width + at(x + half));
+        if (slant < 3)
+          values.fill(
+            255,
+            Math.floor(y * height) * width + at(x - half),
+            Math.floor(y * height) * width + at(x + half),
+          );
       }
     }
     return { width, height, values };

@@ -8,6 +8,10 @@ import { CLASS_NAMES } from '../contract/picture.ts';
 import { marksSchema, type ClassName } from '../contract/marks.ts';
 
 export const MAX_LABEL_FILE_BYTES = 50_000_000;
+const MAX_LABEL_FILE_FRAMES = 100_000;
+/** Each list or object takes some fifty times the memory of its brackets. */
+const MAX_JSON_BRACKETS = 2_000_000;
+const [OPEN_LIST, OPEN_OBJECT] = Buffer.from('[{');
 
 const frameSchema = marksSchema.extend({
   image: z.string().min(1),
@@ -16,7 +20,13 @@ const frameSchema = marksSchema.extend({
   clip: z.string().optional(),
   timeMs: z.number().optional(),
 });
-const labelFileSchema = z.object({ frames: z.array(frameSchema).min(1, 'there are no frames') });
+const labelFileSchema = z.object({
+  frames: z
+    .array(z.unknown())
+    .min(1, 'there are no frames')
+    .max(MAX_LABEL_FILE_FRAMES, `more than the limit of ${MAX_LABEL_FILE_FRAMES}`)
+    .pipe(z.array(frameSchema)),
+});
 
 /** Coordinates are the image's pixels, and paths are absolute. */
 export type FrameLabels = z.infer<typeof frameSchema> & {
@@ -30,6 +40,10 @@ export interface LabelSet {
 }
 
 export function parseJson(bytes: Uint8Array): unknown {
+  let brackets = 0;
+  for (let at = 0; at < bytes.length; at++)
+    if ((bytes[at] === OPEN_LIST || bytes[at] === OPEN_OBJECT) && ++brackets > MAX_JSON_BRACKETS)
+      throw new Error(`holds more than the limit of ${MAX_JSON_BRACKETS} shapes and points`);
   try {
     return JSON.parse(new TextDecoder().decode(bytes));
   } catch (error) {

@@ -91,8 +91,11 @@ async function learnRows(
     fill: (slot, example) => writeRowExample(viewFor(slot), example),
     onStep: (step, loss) => recipe.onProgress('Learning rows', step, steps, loss),
   });
-  const graph = inferenceGraph('planes', rowPlanesShape(ROW_VIEW_SIZE, 1), foldNormalisation(weights), (layers, input) =>
-    rowOutputs(layers, input, auxiliaryMask),
+  const graph = inferenceGraph(
+    'planes',
+    rowPlanesShape(ROW_VIEW_SIZE, 1),
+    foldNormalisation(weights),
+    (layers, input) => rowOutputs(layers, input, auxiliaryMask),
   );
   const card: RowCard = {
     format: CARD_FORMAT,

@@ -21,7 +21,9 @@ export interface RowPhoto extends LabelledPicture {
 export function rowClasses(mask: Plane, { width, height }: Size): Uint8Array {
   return Uint8Array.from({ length: width * height }, (_, pixel) => {
     const row = Math.floor(((Math.floor(pixel / width) + 0.5) * mask.height) / height);
-    return mask.values[row * mask.width + Math.floor((((pixel % width) + 0.5) * mask.width) / width)] ? UNCUT : HARVESTED;
+    return mask.values[row * mask.width + Math.floor((((pixel % width) + 0.5) * mask.width) / width)]
+      ? UNCUT
+      : HARVESTED;
   });
 }
 
