@@ -13,8 +13,8 @@ import { PATCH_PX, rowPlanesShape, writeRowPlanes } from './row-planes.ts';
 const TRACE_POINTS = 12;
 /** A line is traced over the picture's lower third at least, whatever the mask says. */
 const LOWEST_TOP = 2 / 3;
-const NO_ROWS: Plane = { width: 2, height: 2, values: new Uint8Array(4) };
-const ALL_FIELD: Plane = { width: 2, height: 2, values: new Uint8Array(4).fill(255) };
+export const NO_ROWS: Plane = { width: 2, height: 2, values: new Uint8Array(4) };
+export const ALL_FIELD: Plane = { width: 2, height: 2, values: new Uint8Array(4).fill(255) };
 
 const sidePx = inputSidePx.multipleOf(PATCH_PX);
 export const rowCardSchema = cardBasics.extend({
@@ -40,7 +40,7 @@ function maskOf({ data, dims: [, , height, width] }: FloatTensor): { mask: Plane
 }
 
 /** From the height at which the rows begin, since a low camera's line runs on into the sky. */
-function traced(line: Line, top: number): Edge {
+export function traced(line: Line, top: number): Edge {
   const boundary = Array.from({ length: TRACE_POINTS }, (_, index) => {
     const y = top + ((1 - top) * index) / (TRACE_POINTS - 1);
     return { x: columnAt(line, y), y };
