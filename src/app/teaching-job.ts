@@ -37,7 +37,7 @@ export class TeachingJob {
   /** Always from the shipped model and all the field's marks, so that earlier lessons are kept and none piles on another. */
   async train(store: LabelStore, frames: readonly TeachFrame[], old: Model, backend: Backend): Promise<Candidate> {
     const { training, keptOut, unseen } = splitForCheck(frames);
-    if (training.length === 0) throw new Error('mark some standing crop and some stubble first');
+    if (training.length === 0) throw new Error('mark a few frames first');
     const isKeptOut = keptOut.length > 0;
     const check = store.labelSet((isKeptOut ? keptOut : training).slice(0, MAX_CHECK_FRAMES));
     const startMs = performance.now();

@@ -49,7 +49,7 @@ export function simulatedRowPhoto(target: RowTarget, random: Random): RowPhoto {
 }
 
 /** Cropped, sheared and perhaps mirrored. A shear is what the rows do when the camera moves sideways. */
-function reframed(photo: RowPhoto, variety: RowVariety, random: Random): RowPhoto {
+export function reframed(photo: RowPhoto, variety: RowVariety, random: Random): RowPhoto {
   const { line, shift = { x0: 0, x1: 0 } } = photo;
   const { width, height } = ROW_VIEW_SIZE;
   const across = random.sign() * random.between(variety.minWidth, 1);

@@ -14,7 +14,7 @@ function areaWeights(from: number, to: number): { first: number; shares: number[
   });
 }
 
-/** A new copy at this size or smaller, each pixel the mean of those that it covers, as the decoder does it. */
+/** A new copy at this size, each pixel the mean of those that it covers, as the decoder does it. */
 export function shrunkPicture(source: Picture, { width, height }: Size): Picture {
   const rgb = new Uint8Array(width * height * 3);
   const columns = areaWeights(source.width, width);
