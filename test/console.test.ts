@@ -302,7 +302,7 @@ describe('the log', () => {
     const database = openDatabase(dataDir);
     expect(
       ['journal_mode', 'synchronous', 'user_version'].map((name) => database.pragma(name, { simple: true })),
-    ).toEqual(['wal', 2, 2]);
+    ).toEqual(['wal', 2, 3]);
     database.pragma('user_version = 99');
     database.close();
     expect(() => listRuns(dataDir)).toThrow('written by a newer Cutline');

@@ -5,25 +5,15 @@ import { DemoSource } from '../capture/demo-source.ts';
 import type { FrameSource } from '../capture/frame-source.ts';
 import type { Backend, BackendChoice, BackendTrial } from '../contract/backends.ts';
 import { nowMs, type CabCommand, type FrameMessage, type Reply, type Status } from '../contract/messages.ts';
-import type { Machine, Settings, Trims } from '../contract/settings.ts';
+import type { Settings } from '../contract/settings.ts';
 import { rememberedTrials, runTrials } from '../engine/backend-trials.ts';
 import { Turns } from '../contract/turns.ts';
 import { readModel, type Model } from '../engine/model-file.ts';
 import { Perception } from '../engine/perception.ts';
-import type { GuideSetup } from '../guidance/guide.ts';
-import { RunLog } from '../runs/run-log.ts';
-import { DEMO_FIELD, DEMO_GEOMETRY } from '../sim/demo.ts';
+import { Recorder } from '../runs/recorder.ts';
+import { ActiveSettings } from './active-settings.ts';
 import { cameraPreviews } from './camera-previews.ts';
-import {
-  machineFor,
-  withField,
-  withMachine,
-  withMachineInUse,
-  withMachineOf,
-  withOperator,
-  withTrims,
-  type View,
-} from './edits.ts';
+import { withField, withMachine, withMachineInUse, withMachineOf, withOperator } from './edits.ts';
 import { firstPerception } from './first-perception.ts';
 import { LiveLoop, type LiveResult } from './live-loop.ts';
 import { listModels, modelPathFor } from './model-library.ts';
@@ -39,23 +29,12 @@ export interface ConsoleOptions {
   readonly backend?: BackendChoice;
 }
 
-/** The demonstration's own machine and field. Changes to them are never stored. */
-const DEMO_SETTINGS: Pick<Settings, 'machines' | 'fields'> = {
-  machines: [{ name: 'Simulated combine', sourceKey: 'demo', geometry: DEMO_GEOMETRY, trims: {} }],
-  fields: [{ name: 'Simulated field', crop: 'Wheat', cropHeightM: DEMO_FIELD.layout.cropHeightM }],
-};
-
 export class CabConsole extends EventEmitter<{ frame: [FrameMessage]; result: [LiveResult]; status: [] }> {
   readonly #options: ConsoleOptions;
-  readonly #store: SettingsStore;
-  readonly #log: RunLog;
-  #source: FrameSource;
+  readonly #active: ActiveSettings;
+  readonly #recorder: Recorder;
   #loop!: LiveLoop;
   #backendChoice: BackendChoice;
-  #demoSettings = DEMO_SETTINGS;
-  /** "Zero here" before any set-up, which lasts until the source changes. */
-  #looseTrims: Trims = {};
-  #paused = false;
   /** From `--model`, until the user chooses another. */
   #modelOverride: string | undefined;
   #models: string[] = [];
@@ -69,10 +48,13 @@ export class CabConsole extends EventEmitter<{ frame: [FrameMessage]; result: [L
     super();
     this.#options = options;
     this.#modelOverride = options.model;
-    this.#store = store;
-    this.#source = source;
+    this.#active = new ActiveSettings(store, source);
     this.#backendChoice = options.backend ?? store.current.backend;
-    this.#log = new RunLog(options.dataDir, () => this.emit('status'));
+    this.#recorder = new Recorder(
+      options.dataDir,
+      () => store.current.recording,
+      () => this.emit('status'),
+    );
   }
 
   static async start(options: ConsoleOptions): Promise<CabConsole> {
@@ -83,7 +65,7 @@ export class CabConsole extends EventEmitter<{ frame: [FrameMessage]; result: [L
     const cab = new CabConsole(options, store, source);
     try {
       const { perception, backendChoice, warning } = await firstPerception(
-        cab.#modelPath(cab.#settings),
+        cab.#modelPath(cab.#active.current),
         cab.#backendChoice,
         options,
       );
@@ -91,7 +73,7 @@ export class CabConsole extends EventEmitter<{ frame: [FrameMessage]; result: [L
       cab.#modelWarning = warning;
       cab.#startLoop(perception);
     } catch (error) {
-      cab.#log.close();
+      await cab.#recorder.close();
       throw error;
     }
     await cab.refreshLists();
@@ -99,15 +81,16 @@ export class CabConsole extends EventEmitter<{ frame: [FrameMessage]; result: [L
   }
 
   get status(): Status {
-    const { kind, key, name } = this.#source;
-    const logWarning = this.#log.fault && `Not recording: ${this.#log.fault}`;
+    const { kind, key, name } = this.#active.source;
+    const otherWarnings = [this.#modelWarning, this.#active.store.warning].filter((warning) => warning !== undefined);
     return {
-      settings: this.#settings,
+      settings: this.#active.current,
       source: { kind, key, name },
-      machineIsSetUp: this.#machine !== undefined,
+      machineIsSetUp: this.#active.machine !== undefined,
       outage: this.#loop.outage,
-      paused: this.#paused,
-      warnings: [logWarning, this.#modelWarning, this.#store.warning].filter((warning) => warning !== undefined),
+      paused: this.#active.paused,
+      recording: this.#recorder.status,
+      warnings: [...this.#recorder.warnings, ...otherWarnings],
       models: this.#models,
       modelId: this.model.id,
       backendChoice: this.#backendChoice,
@@ -126,7 +109,7 @@ export class CabConsole extends EventEmitter<{ frame: [FrameMessage]; result: [L
   /** Changes are made one at a time. One that fails throws its reason and leaves everything as it was. */
   async obey(command: CabCommand): Promise<Reply> {
     if (command.name === 'previewCameras')
-      return { cameras: await cameraPreviews({ key: this.#source.key, jpeg: this.#latest?.jpeg }) };
+      return { cameras: await cameraPreviews({ key: this.#active.source.key, jpeg: this.#latest?.jpeg }) };
     await this.#inTurn(() => this.#change(command));
     return {};
   }
@@ -142,7 +125,7 @@ export class CabConsole extends EventEmitter<{ frame: [FrameMessage]; result: [L
   #inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
     return this.#turns.take(async () => {
       const result = await work();
-      this.#loop.guide.configure(this.#guideSetup);
+      this.#loop.guide.configure(this.#active.guideSetup);
       await this.refreshLists();
       return result;
     });
@@ -153,95 +136,59 @@ export class CabConsole extends EventEmitter<{ frame: [FrameMessage]; result: [L
     const stopped = this.#loop.stop();
     this.#loop.perception.close();
     await stopped;
-    this.#log.close();
-  }
-
-  get #settings(): Settings {
-    return this.#source.kind === 'demo' ? { ...this.#store.current, ...this.#demoSettings } : this.#store.current;
-  }
-
-  get #view(): View {
-    const size = this.#latest?.frame.sourceSize;
-    return { sourceKey: this.#source.key, aspect: size && size.height / size.width };
-  }
-
-  get #machine(): Machine | undefined {
-    return machineFor(this.#settings, this.#view);
-  }
-
-  get #guideSetup(): GuideSetup {
-    const { preferences, fields } = this.#settings;
-    return {
-      geometry: this.#machine?.geometry,
-      trims: this.#machine?.trims ?? this.#looseTrims,
-      cropHeightM: fields[0].cropHeightM,
-      sideLock: preferences.sideLock,
-      lightStepM: preferences.lightStepM,
-      paused: this.#paused,
-    };
+    await this.#recorder.close();
   }
 
   async #change(command: Exclude<CabCommand, { name: 'previewCameras' }>): Promise<void> {
-    const settings = this.#settings;
+    const settings = this.#active.current;
     switch (command.name) {
       case 'useCamera': {
         const source = cameraSource(command.camera);
-        const stored = withMachineOf({ ...this.#store.current, camera: command.camera }, source.key);
-        return this.#switchTo(source, stored, this.#backendChoice, () => this.#store.save(stored));
+        const stored = withMachineOf({ ...this.#active.store.current, camera: command.camera }, source.key);
+        return this.#switchTo(source, stored, this.#backendChoice, () => this.#active.store.save(stored));
       }
       case 'useDemo':
-        return this.#switchTo(new DemoSource(), { ...settings, ...this.#demoSettings }, this.#backendChoice);
+        return this.#switchTo(new DemoSource(), this.#active.forDemo, this.#backendChoice);
       case 'useBackend':
-        return this.#switchTo(this.#source, settings, command.backend, () =>
-          this.#save({ ...settings, backend: command.backend }),
+        return this.#switchTo(this.#active.source, settings, command.backend, () =>
+          this.#active.save({ ...settings, backend: command.backend }),
         );
       case 'useField': {
         const changed = withField(settings, command.field);
-        return this.#switchTo(this.#source, changed, this.#backendChoice, () => this.#save(changed));
+        return this.#switchTo(this.#active.source, changed, this.#backendChoice, () => this.#active.save(changed));
       }
       case 'timeBackends':
         this.#trials = await runTrials(this.#loop.perception.model);
         return undefined;
       case 'setPreferences':
-        return this.#save({ ...settings, preferences: { ...settings.preferences, ...command.preferences } });
+        return this.#active.save({ ...settings, preferences: { ...settings.preferences, ...command.preferences } });
+      case 'setRecording':
+        return this.#active.save({ ...settings, recording: command.recording });
       case 'saveMachine':
-        return this.#save(withMachine(settings, command.machineName, this.#view, command.geometry));
+        return this.#active.save(withMachine(settings, command.machineName, this.#active.view, command.geometry));
       case 'useMachine':
-        return this.#save(withMachineInUse(settings, command.machineName));
+        return this.#active.save(withMachineInUse(settings, command.machineName));
       case 'useOperator':
-        return this.#save(withOperator(settings, command.operator));
+        return this.#active.save(withOperator(settings, command.operator));
       case 'zeroHere': {
         const { cropSide, trim } = this.#loop.guide.zero(nowMs());
-        return this.#setTrims({ ...this.#guideSetup.trims, [cropSide ?? 'row']: trim });
+        return this.#active.setTrims({ ...this.#active.guideSetup.trims, [cropSide ?? 'row']: trim });
       }
       case 'clearZero':
-        return this.#setTrims({});
+        return this.#active.setTrims({});
       case 'pause':
-        this.#paused = command.paused;
+        this.#active.paused = command.paused;
         return undefined;
       case 'flag':
-        if (this.#log.fault || !this.#log.event('flag', nowMs())) throw new Error('Nothing is being recorded.');
-        return undefined;
+        return this.#recorder.flag();
       case 'steerDemo':
-        if (this.#source instanceof DemoSource) this.#source.steer(command.direction);
+        if (this.#active.source instanceof DemoSource) this.#active.source.steer(command.direction);
         return undefined;
     }
   }
 
-  async #save(settings: Settings): Promise<void> {
-    if (this.#source.kind !== 'demo') return this.#store.save(settings);
-    const { machines, fields } = this.#store.current;
-    await this.#store.save({ ...settings, machines, fields });
-    this.#demoSettings = { machines: settings.machines, fields: settings.fields };
-  }
-
-  async #setTrims(trims: Trims): Promise<void> {
-    if (this.#machine) await this.#save(withTrims(this.#settings, this.#machine, trims));
-    else this.#looseTrims = trims;
-  }
-
   #modelPath({ fields }: Settings): string {
-    const overridden = fields[0].model === this.#settings.fields[0].model ? this.#modelOverride : undefined;
+    const overridden = fields[0].model === this.#active.current.fields[0].model ? this.#modelOverride : undefined;
     return overridden ?? modelPathFor(fields[0].model, this.#options.dataDir);
   }
 
@@ -254,7 +201,7 @@ export class CabConsole extends EventEmitter<{ frame: [FrameMessage]; result: [L
   ): Promise<void> {
     const old = this.#loop;
     const modelPath = this.#modelPath(settings);
-    const kept = modelPath === this.#modelPath(this.#settings) && backend === this.#backendChoice;
+    const kept = modelPath === this.#modelPath(this.#active.current) && backend === this.#backendChoice;
     const perception = kept ? old.perception : await Perception.start(await readModel(modelPath), backend);
     await save?.().catch((error: unknown) => {
       if (!kept) perception.close();
@@ -267,45 +214,41 @@ export class CabConsole extends EventEmitter<{ frame: [FrameMessage]; result: [L
       this.#modelWarning = undefined;
       if (modelPath !== this.#modelOverride) this.#modelOverride = undefined;
     }
-    if (source.key !== old.source.key) this.#looseTrims = {};
-    this.#source = source;
+    this.#active.source = source;
     this.#backendChoice = backend;
     this.#startLoop(perception);
   }
 
   #startLoop(perception: Perception): void {
-    this.#latest = undefined;
+    this.#latest = this.#active.pictureSize = undefined;
     const listener = {
       result: (result: LiveResult) => this.#onResult(result),
       outageChanged: () => {
-        if (this.#loop?.outage) this.#log.event('outage', nowMs(), this.#loop.outage);
+        if (this.#loop?.outage) this.#recorder.outage(this.#loop.outage);
         this.emit('status');
       },
     };
-    this.#loop = new LiveLoop(this.#source, perception, this.#guideSetup, listener, () => this.#frameCount++);
+    this.#loop = new LiveLoop(
+      this.#active.source,
+      perception,
+      this.#active.guideSetup,
+      listener,
+      () => this.#frameCount++,
+    );
   }
 
   #onResult(result: LiveResult): void {
     const { id, capturedAtMs, jpeg, sighting, advice, backend, framesPerS } = result;
-    const machineBefore = this.#machine;
+    const machineBefore = this.#active.machine;
     this.#latest = result;
-    if (this.#machine !== machineBefore) {
-      this.#loop.guide.configure(this.#guideSetup);
+    this.#active.pictureSize = result.frame.sourceSize;
+    if (this.#active.machine !== machineBefore) {
+      this.#loop.guide.configure(this.#active.guideSetup);
       this.emit('status');
     }
-    const { source, perception, outage } = this.#loop;
-    const { operators, fields } = this.#settings;
-    const facts = {
-      source: source.name,
-      simulated: source.kind === 'demo',
-      modelId: perception.model.id,
-      machine: this.#machine?.name,
-      operator: operators.at(0),
-      field: fields[0].name,
-      crop: fields[0].crop,
-    };
-    this.#log.frame(facts, this.#guideSetup, result);
-    if (result.stale || outage) return;
+    const isShown = !result.stale && !this.#loop.outage;
+    this.#recorder.frame(this.#active.runFacts(this.model), this.#active.loggedSetup, result, isShown);
+    if (!isShown) return;
     this.emit('result', result);
     const { mask, edge, confidence } = sighting;
     this.emit('frame', { id, capturedAtMs, jpeg, mask, edge, confidence, advice, backend, framesPerS });

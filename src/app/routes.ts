@@ -4,16 +4,25 @@ import { readFile } from 'node:fs/promises';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { createRequire } from 'node:module';
 import { dirname, extname, join } from 'node:path';
+import { Readable } from 'node:stream';
+import { buffer } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
+import { listSerialPorts } from '../capture/receiver.ts';
 import { inScratchDir } from '../capture/scratch.ts';
+import { checked } from '../contract/checked.ts';
 import { aboutFile, causeOf } from '../contract/errors.ts';
+import { MAX_COMMAND_BYTES } from '../contract/messages.ts';
+import { MAX_BUNDLE_BYTES, exportSchema, questionSchema } from '../contract/review.ts';
+import { momentOriginSchema } from '../contract/teaching.ts';
 import { MAX_MODEL_BYTES } from '../engine/model-file.ts';
 import { builtPath } from '../engine/paths.ts';
 import { MAX_ARCHIVE_BYTES, exportLabels } from '../training/label-archive.ts';
 import type { Health } from './health.ts';
+import type { ReviewDesk } from './review-desk.ts';
 import type { Teacher } from './teacher.ts';
 
 const MAX_VIDEO_BYTES = 8_000_000_000;
+const MAX_MOMENT_BYTES = 20_000_000;
 const HEADERS = {
   'Content-Security-Policy':
     "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self'; img-src 'self' blob: data:; connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
@@ -23,19 +32,42 @@ const HEADERS = {
 };
 const TEXT = 'text/plain; charset=utf-8';
 const SCRIPT = 'text/javascript; charset=utf-8';
+const MSGPACK = 'application/msgpack';
+const EXPORT_TYPES = {
+  csv: 'text/csv; charset=utf-8',
+  table: 'text/csv; charset=utf-8',
+  geojson: 'application/geo+json',
+  clip: 'video/mp4',
+  bundle: 'application/zip',
+};
 
 export interface Exchange {
   readonly request: IncomingMessage;
   readonly response: ServerResponse;
   readonly address: URL;
   readonly teacher: Teacher;
+  readonly desk: ReviewDesk;
   readonly health: Health;
 }
 
-type Route = (exchange: Exchange, name: string) => Promise<[type: string, body: Uint8Array | string]>;
+type Route = (exchange: Exchange, name: string) => Promise<[type: string, body: Uint8Array | string | Readable]>;
 
 const runtimeFile = (name: string): Promise<Buffer> =>
   readFile(join(dirname(createRequire(import.meta.url).resolve('onnxruntime-web')), name));
+
+/** Node reads no more of a body than its stated length. */
+function lengthWithin({ headers }: IncomingMessage, limitBytes: number): number {
+  const bytes = Number(headers['content-length']);
+  if (bytes <= limitBytes) return bytes;
+  throw new Error(
+    `larger than the limit of ${limitBytes >= 1e9 ? `${limitBytes / 1e9} GB` : `${limitBytes / 1e6} MB`}`,
+  );
+}
+
+function bodyWithin(request: IncomingMessage, limitBytes: number): Promise<Buffer> {
+  lengthWithin(request, limitBytes);
+  return buffer(request);
+}
 
 async function receiveFile({ request, teacher }: Exchange, name: string): Promise<string> {
   const limitBytes = /\.onnx$/i.test(name)
@@ -43,9 +75,7 @@ async function receiveFile({ request, teacher }: Exchange, name: string): Promis
     : /\.zip$/i.test(name)
       ? MAX_ARCHIVE_BYTES
       : MAX_VIDEO_BYTES;
-  // Node reads no more of a body than its stated length.
-  if (!(Number(request.headers['content-length']) <= limitBytes))
-    throw new Error(`larger than the limit of ${limitBytes / 1e6} MB`);
+  lengthWithin(request, limitBytes);
   return inScratchDir(async (folder) => {
     const path = join(
       folder,
@@ -82,6 +112,26 @@ const ROUTES: Partial<Record<string, Route>> = {
   'GET /check-up': async ({ health }) => ['application/json', JSON.stringify(await health.checkUp())],
   'GET /support': async ({ health }) => ['application/zip', await health.supportBundle()],
   'POST /import': async (exchange, name) => [TEXT, await aboutFile(name, () => receiveFile(exchange, name))],
+  'GET /serial-ports': async () => ['application/json', JSON.stringify(await listSerialPorts().catch(() => []))],
+  'POST /review': async ({ request, desk }) => {
+    const question: unknown = JSON.parse(String(await bodyWithin(request, MAX_COMMAND_BYTES)));
+    return [MSGPACK, await desk.ask(checked(questionSchema, question))];
+  },
+  'GET /review/export': async ({ desk }, json) => {
+    const order = checked(exportSchema, JSON.parse(json));
+    return [EXPORT_TYPES[order.name], await desk.export(order)];
+  },
+  'POST /review/import': async ({ request, desk }, name) => [
+    MSGPACK,
+    await aboutFile(name, () =>
+      desk.alone({ kind: 'import', bytes: lengthWithin(request, MAX_BUNDLE_BYTES) }, request),
+    ),
+  ],
+  'POST /review/samples': async ({ desk }) => [MSGPACK, await desk.alone({ kind: 'samples' })],
+  'POST /review/teach': async ({ request, teacher }, json) => {
+    await teacher.addMoment(await bodyWithin(request, MAX_MOMENT_BYTES), checked(momentOriginSchema, JSON.parse(json)));
+    return [TEXT, ''];
+  },
 };
 
 export function refuse(response: ServerResponse, status: number, reason: string): void {
@@ -94,8 +144,12 @@ export async function answer(exchange: Exchange): Promise<void> {
   if (!route) return refuse(response, 404, 'Not found.');
   try {
     const [type, body] = await route(exchange, address.searchParams.get('name') ?? '');
-    response.writeHead(200, { ...HEADERS, 'Content-Type': type }).end(body);
+    response.writeHead(200, { ...HEADERS, 'Content-Type': type });
+    // A stream that fails breaks the connection, so that the browser keeps no part of a file as the whole.
+    if (body instanceof Readable) await pipeline(body, response).catch(() => undefined);
+    else response.end(body);
   } catch (error) {
     refuse(response, 422, causeOf(error));
+    request.unpipe().resume();
   }
 }

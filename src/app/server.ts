@@ -8,6 +8,7 @@ import { causeOf } from '../contract/errors.ts';
 import { MAX_COMMAND_BYTES } from '../contract/messages.ts';
 import { CabConsole, type ConsoleOptions } from './cab-console.ts';
 import { Health } from './health.ts';
+import { ReviewDesk } from './review-desk.ts';
 import { answer, refuse } from './routes.ts';
 import { linkScreen } from './screen-link.ts';
 import { Teacher } from './teacher.ts';
@@ -37,7 +38,8 @@ function admitted({ headers, url = '', socket }: IncomingMessage, token: string)
 
 export async function startConsole(options: ConsoleOptions & { readonly port?: number }): Promise<RunningConsole> {
   const token = randomBytes(24).toString('base64url');
-  const server = createServer();
+  // No time limit: a day's bundle may take many minutes to come off a stick.
+  const server = createServer({ requestTimeout: 0 });
   await once(server.listen(options.port ?? 0, '127.0.0.1'), 'listening').catch((error: NodeJS.ErrnoException) => {
     throw new Error(`port ${options.port}: ${error.code === 'EADDRINUSE' ? 'already in use' : causeOf(error)}`);
   });
@@ -47,10 +49,11 @@ export async function startConsole(options: ConsoleOptions & { readonly port?: n
   });
 
   const teacher = new Teacher(cab, options.dataDir);
+  const desk = new ReviewDesk(options.dataDir);
   const health = new Health(cab, options.dataDir);
   server.on('request', (request, response) => {
     const address = admitted(request, token);
-    if (address) void answer({ request, response, address, teacher, health });
+    if (address) void answer({ request, response, address, teacher, desk, health });
     else refuse(response, 403, 'Open the address that Cutline printed when it started, token included.');
   });
   const sockets = new WebSocketServer({ noServer: true, maxPayload: MAX_COMMAND_BYTES });
@@ -66,7 +69,7 @@ export async function startConsole(options: ConsoleOptions & { readonly port?: n
     async close() {
       for (const screen of sockets.clients) screen.terminate();
       server.close().closeAllConnections();
-      await teacher.close();
+      await Promise.all([teacher.close(), desk.close()]);
       await cab.close();
       await health.close();
     },

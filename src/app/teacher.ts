@@ -9,7 +9,7 @@ import { takeStill } from '../capture/stills.ts';
 import { causeOf } from '../contract/errors.ts';
 import { nowMs, type Reply } from '../contract/messages.ts';
 import type { CropSide } from '../contract/sighting.ts';
-import { MODEL_IN_USE, NEW_MODEL, type TeachCommand, type Teaching } from '../contract/teaching.ts';
+import { MODEL_IN_USE, NEW_MODEL, type MomentOrigin, type TeachCommand, type Teaching } from '../contract/teaching.ts';
 import { Turns } from '../contract/turns.ts';
 import { parseModel, readModel, type Model } from '../engine/model-file.ts';
 import { Perception } from '../engine/perception.ts';
@@ -95,6 +95,17 @@ export class Teacher extends EventEmitter<{ change: [] }> {
       return count === 0
         ? `${name} holds nothing new`
         : `Added ${count} ${count === 1 ? 'frame' : 'frames'} from ${name}`;
+    });
+  }
+
+  /** A picture from a run goes to that run's field, whichever is in use. */
+  addMoment(jpeg: Uint8Array, { field, simulated, timeMs }: MomentOrigin): Promise<void> {
+    return this.#inTurn(async () => {
+      const folder = LabelStore.folderFor(this.#dataDir, field, simulated);
+      const store = this.#store?.folder === folder ? this.#store : await LabelStore.open(folder);
+      await store.add([
+        await this.#withIntake((intake) => intake.still(jpeg, { origin: 'run', clip: CAMERA_CLIP, timeMs })),
+      ]);
     });
   }
 

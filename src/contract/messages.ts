@@ -8,6 +8,7 @@ import {
   geometrySchema,
   nameSchema,
   preferencesSchema,
+  recordingSchema,
   settingsSchema,
 } from './settings.ts';
 import { CROP_SIDES } from './sighting.ts';
@@ -17,9 +18,9 @@ import { teachCommandSchema, teachingSchema } from './teaching.ts';
 export const STALE_AFTER_MS = 500;
 export const MAX_COMMAND_BYTES = 64_000;
 
-const bytesSchema = z.custom<Uint8Array>((value) => value instanceof Uint8Array);
+export const bytesSchema = z.custom<Uint8Array>((value) => value instanceof Uint8Array);
 
-const frameSchema = z.object({
+export const frameSchema = z.object({
   id: z.int(),
   /** Since 1970, by a clock that does not jump. */
   capturedAtMs: z.number(),
@@ -39,11 +40,22 @@ const frameSchema = z.object({
 export type FrameMessage = z.infer<typeof frameSchema>;
 
 /** Why no frames are coming. */
-const outageSchema = z.object({
+export const outageSchema = z.object({
   kind: z.enum(['starting', 'camera-lost', 'video-ended', 'cannot-see']),
   detail: z.string(),
 });
 export type Outage = z.infer<typeof outageSchema>;
+
+const recordingStatusSchema = z.object({
+  /** `results` is without video, and `off` without either; the warnings say why. */
+  state: z.enum(['video', 'results', 'off']),
+  /** By video and masks, to a tenth. */
+  usedGb: z.number(),
+  /** Whether the quota has dropped any since launch. */
+  dropsVideo: z.boolean(),
+  receiver: z.object({ state: z.enum(['silent', 'no-fix', 'fix', 'fault']), fault: z.string().optional() }).optional(),
+});
+export type RecordingStatus = z.infer<typeof recordingStatusSchema>;
 
 const statusSchema = z.object({
   /** During the demonstration, with its own machine and field in place of the user's. */
@@ -53,6 +65,7 @@ const statusSchema = z.object({
   machineIsSetUp: z.boolean(),
   outage: outageSchema.optional(),
   paused: z.boolean(),
+  recording: recordingStatusSchema,
   /** Faults that do not stop guidance, such as a log that cannot be written. */
   warnings: z.array(z.string()),
   /** The files in the data folder's `models`. */
@@ -68,7 +81,8 @@ const cameraPreviewSchema = cameraSchema.extend({ jpeg: bytesSchema.optional(), 
 export type CameraPreview = z.infer<typeof cameraPreviewSchema>;
 
 export const serverMessageSchema = z.discriminatedUnion('type', [
-  z.object({ type: z.literal('frame'), frame: frameSchema }),
+  /** `afterAskMs` is from the screen's last request to the frame's capture, so that its age needs no shared clock. */
+  z.object({ type: z.literal('frame'), frame: frameSchema, afterAskMs: z.number().optional() }),
   z.object({ type: z.literal('status'), status: statusSchema }),
   z.object({ type: z.literal('teaching'), teaching: teachingSchema }),
   z.object({
@@ -88,6 +102,7 @@ const cabCommandSchema = z.discriminatedUnion('name', [
   z.object({ name: z.literal('useBackend'), backend: z.enum(BACKEND_CHOICES) }),
   z.object({ name: z.literal('timeBackends') }),
   z.object({ name: z.literal('setPreferences'), preferences: preferencesSchema.partial() }),
+  z.object({ name: z.literal('setRecording'), recording: recordingSchema }),
   z.object({ name: z.literal('saveMachine'), machineName: nameSchema, geometry: geometrySchema }),
   z.object({ name: z.literal('useMachine'), machineName: nameSchema }),
   z.object({ name: z.literal('useOperator'), operator: nameSchema }),

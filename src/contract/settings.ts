@@ -33,7 +33,7 @@ export const nameSchema = z.string().trim().min(1, 'a name is needed').max(40, '
 /** What "zero here" takes off the measurements of one crop side, or of row mode. */
 const trimSchema = z.object({ offsetM: z.number(), headingRad: z.number() });
 export type Trim = z.infer<typeof trimSchema>;
-const trimsSchema = z.partialRecord(z.enum([...CROP_SIDES, 'row']), trimSchema);
+export const trimsSchema = z.partialRecord(z.enum([...CROP_SIDES, 'row']), trimSchema);
 export type Trims = z.infer<typeof trimsSchema>;
 
 export const geometrySchema = z

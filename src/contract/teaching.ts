@@ -1,6 +1,7 @@
 // What the Teach screen is told, and what it may ask for.
 import { z } from 'zod';
 import { marksSchema } from './marks.ts';
+import { nameSchema } from './settings.ts';
 import { CROP_SIDES } from './sighting.ts';
 
 /** Names for a model in the library's routes that no file can have. */
@@ -77,3 +78,7 @@ export const teachCommandSchema = z.discriminatedUnion('name', [
   z.object({ name: z.literal('activate'), despiteCheck: z.boolean() }),
 ]);
 export type TeachCommand = z.infer<typeof teachCommandSchema>;
+
+/** Where a picture sent from Review was taken. `timeMs` is since 1970. */
+export const momentOriginSchema = z.object({ field: nameSchema, simulated: z.boolean(), timeMs: z.number() });
+export type MomentOrigin = z.infer<typeof momentOriginSchema>;

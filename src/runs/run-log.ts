@@ -1,15 +1,25 @@
+// One run as it is written: results wait in memory for the next commit, and video goes to segments.
 import { randomUUID } from 'node:crypto';
-import type Database from 'better-sqlite3';
+import { displaySize } from '../capture/decoder.ts';
+import type { Fix } from '../capture/nmea.ts';
 import type { Advice } from '../contract/advice.ts';
 import type { Backend } from '../contract/backends.ts';
-import { causeOf } from '../contract/errors.ts';
+import type { Target } from '../contract/card.ts';
+import type { Size } from '../contract/picture.ts';
+import type { RunEvent } from '../contract/review.ts';
 import type { Sighting } from '../contract/sighting.ts';
-import { openDatabase } from './database.ts';
+import { sql, type RunDatabase } from './database.ts';
+import { sumUpSeconds } from './seconds.ts';
+import { recordingFolder } from './segment-files.ts';
+import { SegmentWriter } from './segment-writer.ts';
 
-/** A power cut loses at most this much. */
-const COMMIT_EVERY_MS = 1000;
 /** Five minutes' frames are kept while the disk refuses them. */
 const MAX_WAITING_WRITES = 9000;
+export const SEGMENT_MS = 10_000;
+/** A flag speaks for the video this long before and after it. */
+export const FLAG_REACH_MS = 15_000;
+/** An encoder that keeps failing is not started for every frame. */
+const RETRY_VIDEO_MS = 1000;
 
 /** Pictures are kept to teach from: every flagged one, and the newest of those taken at these intervals. */
 const MOMENT_EVERY_MS = { doubtful: 15_000, ordinary: 60_000 };
@@ -19,6 +29,7 @@ export interface RunFacts {
   readonly source: string;
   readonly simulated: boolean;
   readonly modelId: string;
+  readonly target: Target;
   readonly machine?: string;
   readonly operator?: string;
   readonly field: string;
@@ -34,148 +45,181 @@ export interface FrameResult {
   readonly backend: Backend;
   readonly ms: number;
   readonly jpeg: Uint8Array;
-}
-
-export type EventKind = 'flag' | 'outage' | 'setup';
-
-interface Write {
-  readonly statement: keyof typeof SQL;
-  readonly values: readonly (string | number | Uint8Array | null | undefined)[];
+  readonly frame: { readonly sourceSize: Size };
 }
 
 const RUN_KEY = '(SELECT key FROM runs WHERE id = ?)';
+/** Each takes the run's id first. */
 const SQL = {
-  run: `INSERT INTO runs (id, started_at, source, simulated, model_id, machine, operator, field, crop)
-        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+  run: `INSERT INTO runs (id, started_at, source, simulated, model_id, target, machine, operator, field, crop, status)
+        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 'live')`,
   frame: `INSERT INTO frames VALUES (${RUN_KEY}, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
   event: `INSERT INTO events VALUES (${RUN_KEY}, ?, ?, ?)`,
+  position: `INSERT OR IGNORE INTO positions VALUES (${RUN_KEY}, ?, ?, ?, ?)`,
   moment: `INSERT INTO moments (run, time_ms, kind, confidence, jpeg) VALUES (${RUN_KEY}, ?, ?, ?, ?)`,
-  dropOldMoments: `DELETE FROM moments WHERE key IN
-    (SELECT key FROM moments WHERE kind = ? ORDER BY key DESC LIMIT -1 OFFSET ${MAX_MOMENTS_OF_A_KIND})`,
-  totals: 'UPDATE runs SET duration_ms = ?, frames = ?, dropped_frames = ? WHERE id = ?',
+  flagSegments: `UPDATE segments SET flagged = 1 WHERE key IN
+    (SELECT key FROM segments WHERE run = ${RUN_KEY} ORDER BY first_frame DESC LIMIT 20) AND end_ms >= ?`,
+  segment: `INSERT INTO segments (run, first_frame, start_ms, end_ms, bytes, flagged, simulated)
+            VALUES (${RUN_KEY}, ?, ?, ?, ?, ?, ?)
+            ON CONFLICT DO UPDATE SET end_ms = excluded.end_ms, bytes = excluded.bytes`,
 };
+const DROP_OLD_MOMENTS = `DELETE FROM moments WHERE key IN
+  (SELECT key FROM moments WHERE kind = ? ORDER BY key DESC LIMIT -1 OFFSET ${MAX_MOMENTS_OF_A_KIND})`;
+type Write = readonly [statement: keyof typeof SQL, ...values: unknown[]];
 
-interface Run {
-  readonly id: string;
-  readonly factsJson: string;
-  readonly startMs: number;
-  readonly firstFrameId: number;
-  frames: number;
-  readonly momentAtMs: { doubtful?: number; ordinary?: number };
-  latest?: FrameResult;
-  totals?: Write;
-}
-
-/** Logs each frame's result, in batches. It never throws: a disk that fails stops the log and not the guidance. */
 export class RunLog {
-  /** Why the last batch could not be written. It is tried again with the next. */
-  fault: string | undefined;
-  readonly #dataDir: string;
-  readonly #timer: NodeJS.Timeout;
-  #open: { database: Database.Database; statements: Record<string, Database.Statement> } | undefined;
-  #run: Run | undefined;
-  #setupJson = '';
+  readonly id = randomUUID();
+  readonly facts: RunFacts;
+  latest: FrameResult;
+  /** Why the last segment failed, until one has reached the disk again. */
+  videoFault: string | undefined;
+  /** Ended, and all of it written. */
+  isStored = false;
+  readonly #folder: string;
+  readonly #startMs: number;
+  readonly #firstFrameId: number;
+  readonly #momentAtMs: { doubtful?: number; ordinary?: number } = {};
+  /** Those whose rows may still change. */
+  readonly #segments = new Map<SegmentWriter, Promise<void> | undefined>();
   #waiting: Write[] = [];
+  #segment: SegmentWriter | undefined;
+  #setupJson = '';
+  #frames = 0;
+  #flaggedUntilMs = -Infinity;
+  #retryVideoAtMs = 0;
+  #positionSecond = -1;
+  #ended = false;
 
-  constructor(dataDir: string, onFaultChange: () => void) {
-    this.#dataDir = dataDir;
-    this.#commit();
-    this.#timer = setInterval(() => {
-      const before = this.fault;
-      this.#commit();
-      if (this.fault !== before) onFaultChange();
-    }, COMMIT_EVERY_MS);
+  constructor(dataDir: string, facts: RunFacts, first: FrameResult, startedAt: Date) {
+    const { source, simulated, modelId, target, machine, operator, field, crop } = facts;
+    this.facts = facts;
+    this.latest = first;
+    this.#folder = recordingFolder(dataDir, this.id);
+    this.#startMs = first.capturedAtMs;
+    this.#firstFrameId = first.id;
+    this.#add([
+      'run',
+      startedAt.toISOString(),
+      source,
+      Number(simulated),
+      modelId,
+      target,
+      machine,
+      operator,
+      field,
+      crop,
+    ]);
   }
 
-  /** A new run starts whenever the facts change. `setup` is logged as an event whenever it does. */
-  frame(facts: RunFacts, setup: object, result: FrameResult): void {
+  /** `setup` is logged as an event whenever it changes. */
+  frame(setup: object, result: FrameResult): void {
     const { id, capturedAtMs, sighting, advice, backend, ms } = result;
     if (this.#waiting.length >= MAX_WAITING_WRITES) return;
-    const run = this.#runFor(facts, id, capturedAtMs);
     const setupJson = JSON.stringify(setup);
     if (setupJson !== this.#setupJson) this.event('setup', capturedAtMs, setup);
     this.#setupJson = setupJson;
-    const frame = id - run.firstFrameId;
-    const timeMs = capturedAtMs - run.startMs;
     const line = sighting.edge?.line;
     const measures = advice.hint?.measures;
     const seen = [sighting.confidence, sighting.reason, line?.x0, line?.x1, line?.cropSide];
     const advised = [advice.hint?.lights, measures?.offsetM, measures?.headingRad, measures?.steerM];
-    this.#waiting.push({
-      statement: 'frame',
-      values: [run.id, frame, timeMs, advice.state, ...seen, ...advised, backend, ms],
-    });
+    const place = [id - this.#firstFrameId, this.#timeOf(capturedAtMs)];
+    this.#waiting.push(['frame', ...place, advice.state, ...seen, ...advised, backend, ms]);
+    this.latest = result;
+    this.#frames++;
     const kind = advice.state === 'unfamiliar-field' ? 'doubtful' : 'ordinary';
-    if (capturedAtMs - (run.momentAtMs[kind] ?? -Infinity) >= MOMENT_EVERY_MS[kind] && !this.fault) {
-      run.momentAtMs[kind] = capturedAtMs;
-      this.#keepMoment(run, kind, result);
-      this.#waiting.push({ statement: 'dropOldMoments', values: [kind] });
+    if (capturedAtMs - (this.#momentAtMs[kind] ?? -Infinity) >= MOMENT_EVERY_MS[kind]) {
+      this.#momentAtMs[kind] = capturedAtMs;
+      this.#keepMoment(kind);
     }
-    run.latest = result;
-    run.frames++;
-    run.totals = { statement: 'totals', values: [timeMs, run.frames, frame + 1 - run.frames, run.id] };
   }
 
-  /** False if there is no run to hold it. */
-  event(kind: EventKind, atMs: number, detail: object = {}): boolean {
-    if (!this.#run || this.#waiting.length >= MAX_WAITING_WRITES) return false;
-    this.#waiting.push({
-      statement: 'event',
-      values: [this.#run.id, atMs - this.#run.startMs, kind, JSON.stringify(detail)],
+  /** Keeps the picture, the mask and the hint of a frame that the operator was shown. */
+  film({ id, capturedAtMs, sighting: { mask, edge, confidence }, advice, jpeg, frame }: FrameResult): void {
+    const shown = { id: id - this.#firstFrameId, timeMs: this.#timeOf(capturedAtMs), mask, edge, confidence, advice };
+    const size = displaySize(frame.sourceSize);
+    const open = this.#segment;
+    if (open?.fault) this.#retryVideoAtMs = open.startMs + RETRY_VIDEO_MS;
+    const isResized = open?.size.width !== size.width || open.size.height !== size.height;
+    if (isResized || open.fault || shown.timeMs - open.startMs >= SEGMENT_MS) this.stopFilming();
+    if (shown.timeMs < this.#retryVideoAtMs) return;
+    if (!this.#segment) this.#segments.set((this.#segment = new SegmentWriter(this.#folder, shown, size)), undefined);
+    this.#segment.add(shown, jpeg);
+  }
+
+  stopFilming(): void {
+    if (this.#segment) this.#segments.set(this.#segment, this.#segment.finish());
+    this.#segment = undefined;
+  }
+
+  event(kind: RunEvent['kind'], atMs: number, detail: object = {}): void {
+    const timeMs = this.#timeOf(atMs);
+    this.#add(['event', timeMs, kind, JSON.stringify(detail)]);
+    if (kind !== 'flag') return;
+    this.#keepMoment('flagged');
+    this.#add(['flagSegments', timeMs - FLAG_REACH_MS]);
+    this.#flaggedUntilMs = timeMs + FLAG_REACH_MS;
+  }
+
+  position({ latitudeDeg, longitudeDeg, speedMPerS }: Fix, atMs: number): void {
+    const second = Math.floor(this.#timeOf(atMs) / 1000);
+    if (second > this.#positionSecond) this.#add(['position', second, latitudeDeg, longitudeDeg, speedMPerS]);
+    this.#positionSecond = second;
+  }
+
+  /** Resolves once its video is on the disk. The commit after that is its last. */
+  async end(): Promise<void> {
+    this.stopFilming();
+    this.#ended = true;
+    for (const finishing of this.#segments.values()) await finishing;
+  }
+
+  /** If it throws, everything waits for the next. */
+  commit(database: RunDatabase): void {
+    const segments = [...this.#segments.keys()];
+    const isLast = this.#ended && segments.every(({ finished }) => finished);
+    const rows = segments.map(({ firstFrame, startMs, endMs, bytes }): Write => {
+      const isFlagged = startMs <= this.#flaggedUntilMs;
+      return ['segment', firstFrame, startMs, endMs, bytes, Number(isFlagged), Number(this.facts.simulated)];
     });
-    if (kind === 'flag' && this.#run.latest) {
-      this.#keepMoment(this.#run, 'flagged', this.#run.latest);
-      // The driver is told that it is flagged, and may look for it, or switch off, at once.
-      this.#commit();
+    if (this.#waiting.length === 0 && !isLast && !segments.some(({ finished }) => finished)) return;
+    const write = database.transaction(() => {
+      for (const [statement, ...values] of [...this.#waiting, ...rows])
+        sql(database, SQL[statement]).run(this.id, values);
+      const { id, capturedAtMs } = this.latest;
+      const dropped = id - this.#firstFrameId + 1 - this.#frames;
+      const keys = sql<number>(
+        database,
+        'UPDATE runs SET duration_ms = ?, frames = ?, dropped_frames = ?, status = ? WHERE id = ? RETURNING key',
+      )
+        .pluck()
+        .all(this.#timeOf(capturedAtMs), this.#frames, dropped, isLast ? 'ended' : 'live', this.id);
+      for (const key of keys) while (sumUpSeconds(database, key));
+      for (const [statement, , kind] of this.#waiting)
+        if (statement === 'moment' && kind !== 'flagged') sql(database, DROP_OLD_MOMENTS).run(kind);
+    });
+    write.immediate();
+    this.#waiting = [];
+    this.isStored = isLast;
+    for (const segment of segments) {
+      if (segment.fault ?? segment.hasVideo) this.videoFault = segment.fault;
+      if (segment.finished) this.#segments.delete(segment);
     }
-    return true;
   }
 
-  close(): void {
-    clearInterval(this.#timer);
-    this.#commit();
-    this.#open?.database.close();
+  async flushVideo(): Promise<void> {
+    await Promise.all([...this.#segments.keys()].map((segment) => segment.flush()));
   }
 
-  #keepMoment(run: Run, kind: string, { capturedAtMs, sighting, jpeg }: FrameResult): void {
-    this.#waiting.push({
-      statement: 'moment',
-      values: [run.id, capturedAtMs - run.startMs, kind, sighting.confidence, jpeg],
-    });
+  #add(write: Write): void {
+    if (this.#waiting.length < MAX_WAITING_WRITES) this.#waiting.push(write);
   }
 
-  #runFor(facts: RunFacts, frameId: number, atMs: number): Run {
-    const factsJson = JSON.stringify(facts);
-    if (this.#run?.factsJson === factsJson) return this.#run;
-    if (this.#run?.totals) this.#waiting.push(this.#run.totals);
-    const { source, simulated, modelId, machine, operator, field, crop } = facts;
-    const id = randomUUID();
-    this.#waiting.push({
-      statement: 'run',
-      values: [id, new Date().toISOString(), source, Number(simulated), modelId, machine, operator, field, crop],
-    });
-    this.#setupJson = '';
-    return (this.#run = { id, factsJson, startMs: atMs, firstFrameId: frameId, frames: 0, momentAtMs: {} });
+  #timeOf(atMs: number): number {
+    return Math.max(0, Math.floor(atMs - this.#startMs));
   }
 
-  #commit(): void {
-    try {
-      if (!this.#open) {
-        const database = openDatabase(this.#dataDir);
-        this.#open = {
-          database,
-          statements: Object.fromEntries(Object.entries(SQL).map(([name, sql]) => [name, database.prepare(sql)])),
-        };
-      }
-      const { database, statements } = this.#open;
-      const writes = this.#run?.totals ? [...this.#waiting, this.#run.totals] : this.#waiting;
-      if (this.#waiting.length > 0) {
-        database.transaction(() => writes.forEach(({ statement, values }) => statements[statement].run(values)))();
-      }
-      this.#waiting = [];
-      this.fault = undefined;
-    } catch (error) {
-      this.fault = causeOf(error);
-    }
+  #keepMoment(kind: string): void {
+    const { capturedAtMs, sighting, jpeg } = this.latest;
+    this.#add(['moment', this.#timeOf(capturedAtMs), kind, sighting.confidence, jpeg]);
   }
 }
