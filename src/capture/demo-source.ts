@@ -1,28 +1,23 @@
 import { fork, type ChildProcess } from 'node:child_process';
+import type { Target } from '../contract/card.ts';
 import type { Size } from '../contract/picture.ts';
 import { builtPath } from '../engine/paths.ts';
-import { DEMO_SIZE } from '../sim/demo.ts';
+import { demonstrationOf } from '../sim/demonstrations.ts';
 import { Decoder } from './decoder.ts';
 import type { FrameSink, FrameSource } from './frame-source.ts';
 import { keepOpen } from './reopening.ts';
-
-const RAW_INPUT = [
-  '-probesize',
-  '32',
-  '-f',
-  'rawvideo',
-  '-pixel_format',
-  'rgb24',
-  '-video_size',
-  `${DEMO_SIZE.width}x${DEMO_SIZE.height}`,
-];
 
 /** The simulated field, through the same decoder as a camera. */
 export class DemoSource implements FrameSource {
   readonly kind = 'demo';
   readonly key = 'demo';
   readonly name = 'Simulated field';
+  readonly target: Target;
   #camera: ChildProcess | undefined;
+
+  constructor(target: Target = 'edge') {
+    this.target = target;
+  }
 
   run(size: Size, sink: FrameSink, signal: AbortSignal): Promise<void> {
     return keepOpen(() => this.#open(size), sink, signal);
@@ -33,9 +28,11 @@ export class DemoSource implements FrameSource {
   }
 
   #open(size: Size): Decoder {
-    const decoder = new Decoder({ args: [...RAW_INPUT, '-i', 'pipe:0'] }, { size, copy: 'jpeg' });
+    const { width, height } = demonstrationOf(this.target).size;
+    const raw = ['-probesize', '32', '-f', 'rawvideo', '-pixel_format', 'rgb24', '-video_size', `${width}x${height}`];
+    const decoder = new Decoder({ args: [...raw, '-i', 'pipe:0'] }, { size, copy: 'jpeg' });
     if (decoder.ffmpeg.stdin.destroyed) return decoder;
-    const camera = fork(builtPath('capture', 'demo-camera.js'), {
+    const camera = fork(builtPath('capture', 'demo-camera.js'), [this.target], {
       execArgv: [],
       stdio: ['ignore', decoder.ffmpeg.stdin, 'ignore', 'ipc'],
     });

@@ -1,7 +1,7 @@
 // The demonstration: an endless wheat field, and a driver who wanders so that there are hints to see.
 import { RAD_PER_DEG, clamp } from '../contract/numbers.ts';
 import type { Size } from '../contract/picture.ts';
-import type { Rig } from './cab-camera.ts';
+import type { Pose, Rig } from './cab-camera.ts';
 import { cuttingXM, type CabScene } from './cab-view.ts';
 import { Combine, geometryOf } from './combine.ts';
 import type { Field } from './field.ts';
@@ -13,7 +13,7 @@ const PERSON_STEER_RAD = 9 * RAD_PER_DEG;
 /** The wandering driver takes the wheel back after this long. */
 const HANDS_OFF_S = 12;
 
-const RIG: Rig = {
+export const DEMO_RIG: Rig = {
   headerWidthM: 6,
   cameraHeightM: 3.6,
   cameraOffsetM: 0,
@@ -61,13 +61,22 @@ export const DEMO_FIELD: Field = {
   },
 };
 
-export const DEMO_GEOMETRY = geometryOf(RIG, DEMO_SIZE.height / DEMO_SIZE.width, OVERLAP_M);
+export const DEMO_GEOMETRY = geometryOf(DEMO_RIG, DEMO_SIZE.height / DEMO_SIZE.width, OVERLAP_M);
 
-export class DemoDrive {
-  readonly #combine = new Combine({ xM: cuttingXM(DEMO_FIELD, RIG, 0, OVERLAP_M), yM: 0, headingRad: 0 });
+/** A combine whose driver wanders about a line, unless a person takes the wheel. */
+export class Wanderer {
+  readonly #combine: Combine;
+  readonly #lineXM: (yM: number) => number;
+  readonly #reachM: number;
   #timeS = 0;
   #direction = 0;
   #steeredAtS = -Infinity;
+
+  constructor(lineXM: (yM: number) => number, reachM: number) {
+    this.#combine = new Combine({ xM: lineXM(0), yM: 0, headingRad: 0 });
+    this.#lineXM = lineXM;
+    this.#reachM = reachM;
+  }
 
   /** A person's hand on the wheel: -1 left, 1 right, 0 straight. */
   steer(direction: number): void {
@@ -75,20 +84,29 @@ export class DemoDrive {
     this.#steeredAtS = this.#timeS;
   }
 
-  advance(elapsedS: number): CabScene {
+  move(elapsedS: number): Pose {
     const timeS = (this.#timeS += elapsedS);
     const { xM, yM, headingRad } = this.#combine.place;
-    const wanderM = 0.3 * Math.sin(timeS / 3.2) + 0.12 * Math.sin(timeS / 7.7);
-    const wantedHeadingRad = Math.atan((cuttingXM(DEMO_FIELD, RIG, yM + 5, OVERLAP_M) + wanderM - xM) / 5);
+    const wanderM = this.#reachM * (Math.sin(timeS / 3.2) + 0.4 * Math.sin(timeS / 7.7));
+    const wantedHeadingRad = Math.atan((this.#lineXM(yM + 5) + wanderM - xM) / 5);
     const wanderingRad = clamp(wantedHeadingRad, -0.4, 0.4) - headingRad;
     const steerRad = timeS - this.#steeredAtS < HANDS_OFF_S ? this.#direction * PERSON_STEER_RAD : wanderingRad;
     this.#combine.advance(steerRad, SPEED_M_PER_S, elapsedS);
-    const pose = {
+    return {
       ...this.#combine.place,
       timeS,
       headerLiftM: 0.04 + 0.04 * Math.sin(timeS / 2),
       vibrationRad: 0.06 * RAD_PER_DEG,
     };
-    return { field: DEMO_FIELD, rig: RIG, pose };
+  }
+}
+
+export class DemoDrive extends Wanderer {
+  constructor() {
+    super((yM) => cuttingXM(DEMO_FIELD, DEMO_RIG, yM, OVERLAP_M), 0.3);
+  }
+
+  advance(elapsedS: number): CabScene {
+    return { field: DEMO_FIELD, rig: DEMO_RIG, pose: this.move(elapsedS) };
   }
 }
