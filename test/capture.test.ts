@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { crc32 } from 'node:zlib';
 import * as fc from 'fast-check';
@@ -11,6 +11,7 @@ import { takeStill } from '../src/capture/stills.ts';
 import { mean } from '../src/contract/numbers.ts';
 import { findProgram } from '../src/launcher/system.mjs';
 import { demoView, ffmpeg, scratchDir, writeFile, writePng } from './support/files.ts';
+import { isRunning } from './support/processes.ts';
 
 const dir = scratchDir();
 const upright = demoView({ width: 320, height: 180 });
@@ -282,6 +283,14 @@ describe('cameras', () => {
       vi.stubEnv('TMPDIR', join(dir, "it's $HOME"));
       const still = await read(writeFile(join(dir, 'still.jpg'), (await takeStill('TEST', 0)) ?? ''));
       expect(still.sourceSize).toEqual({ width: 640, height: 360 });
+    });
+
+    test('end a program that hangs, which would hold the camera', async () => {
+      const pidFile = join(dir, 'pid');
+      chmodSync(writeFile(join(dir, 'bin', 'fswebcam'), `#!/bin/sh\necho $$ > '${pidFile}'\nexec sleep 600`), 0o755);
+      vi.stubEnv('PATH', `${join(dir, 'bin')}:${process.env.PATH}`);
+      await expect(takeStill('TEST', 0)).rejects.toThrow('no picture');
+      expect(isRunning(Number(readFileSync(pidFile, 'utf8')))).toBe(false);
     });
 
     test("leave a device's name as text", async () => {

@@ -1,6 +1,7 @@
 // Takes the newest frame, and only that, through perception, and notices when frames stop.
 import type { DecodedFrame } from '../capture/decoder.ts';
 import type { FrameSource } from '../capture/frame-source.ts';
+import type { Advice } from '../contract/advice.ts';
 import { causeOf } from '../contract/errors.ts';
 import { STALE_AFTER_MS, nowMs, type Outage } from '../contract/messages.ts';
 import type { Perception } from '../engine/perception.ts';
@@ -44,6 +45,9 @@ export class LiveLoop {
   #sourceOutage: Outage | undefined;
   #watchdog: NodeJS.Timeout | undefined;
   #finishedAtMs: number[] = [];
+  #aspect: number | undefined;
+  #wallLeadMs = Date.now() - nowMs();
+  #wokeAtMs = -Infinity;
 
   /** `nextFrameId` counts on across loops, so that one run can span several. */
   constructor(
@@ -63,7 +67,9 @@ export class LiveLoop {
       {
         frame: (frame) => {
           this.#sourceOutage = undefined;
-          this.#newest = { id: nextFrameId(), capturedAtMs: (this.#lastCapturedMs = nowMs()), frame };
+          const captured = { id: nextFrameId(), capturedAtMs: (this.#lastCapturedMs = nowMs()), frame };
+          if (this.#mayPredateSleep(captured.capturedAtMs)) return;
+          this.#newest = captured;
           this.#draining ??= this.#drain();
         },
         lost: (detail) => stopped({ kind: 'camera-lost', detail }),
@@ -95,13 +101,13 @@ export class LiveLoop {
   async #process({ id, capturedAtMs, frame }: Captured): Promise<void> {
     const { picture, sourceSize, copy = new Uint8Array() } = frame;
     const { sighting: seen, backend, ms } = await this.perception.see(picture, this.guide.aids(capturedAtMs));
+    if (this.#mayPredateSleep(capturedAtMs)) return;
     const sighting = this.#tracker.update(seen, capturedAtMs);
-    const advice = this.guide.step({
-      sighting,
-      picture,
-      aspect: sourceSize.height / sourceSize.width,
-      atMs: capturedAtMs,
-    });
+    const aspect = sourceSize.height / sourceSize.width;
+    const stepped = this.guide.step({ sighting, picture, aspect, atMs: capturedAtMs });
+    // The guide hears only after this frame that its set-up was for pictures of another shape.
+    const advice: Advice = stepped.hint && aspect !== this.#aspect ? { state: 'searching' } : stepped;
+    this.#aspect = aspect;
 
     const finishedMs = nowMs();
     this.#finishedAtMs = [...this.#finishedAtMs.filter((atMs) => finishedMs - atMs < RATE_WINDOW_MS), finishedMs];
@@ -122,6 +128,22 @@ export class LiveLoop {
       framesPerS,
       stale: freshForMs <= 0,
     });
+  }
+
+  /**
+   * The steady clock may stand still through a sleep, which then shows only as a leap of the wall clock. Frames are
+   * left out for a moment after one: the pipes still hold old pictures, and the gap makes the filters start afresh.
+   */
+  #mayPredateSleep(capturedAtMs: number): boolean {
+    const leadMs = Date.now() - nowMs();
+    if (leadMs - this.#wallLeadMs > STALE_AFTER_MS) {
+      this.#wokeAtMs = nowMs();
+      clearTimeout(this.#watchdog);
+      this.#watchdog = setTimeout(() => this.#onSilence(), 2 * STALE_AFTER_MS);
+      this.#setOutage(this.#sourceOutage ?? { kind: 'starting', detail: 'The tablet slept, or its clock was set.' });
+    }
+    this.#wallLeadMs = leadMs;
+    return capturedAtMs - this.#wokeAtMs < STALE_AFTER_MS;
   }
 
   #onSilence(): void {

@@ -76,7 +76,11 @@ function decoderArgs(input: DecoderInput, { size, copy }: DecoderOutput): string
 export function parseFrameLine(line: string): { sourceSize: Size; timeMs: number } | undefined {
   const match = /\bn: *\d+ pts: *\S+ pts_time:(\S+) .*\bfmt:\S+ .*\bs:(\d+)x(\d+) /.exec(line);
   if (!match) return undefined;
-  return { sourceSize: { width: Number(match[2]), height: Number(match[3]) }, timeMs: 1000 * Number(match[1]) || 0 };
+  const timeMs = 1000 * Number(match[1]);
+  return {
+    sourceSize: { width: Number(match[2]), height: Number(match[3]) },
+    timeMs: Number.isFinite(timeMs) ? timeMs : 0,
+  };
 }
 
 export class Decoder implements AsyncIterable<DecodedFrame> {
@@ -118,6 +122,8 @@ export class Decoder implements AsyncIterable<DecodedFrame> {
         if (this.#waitingFrames > 0) yield this.#take();
         else await new Promise<void>((wake) => (this.#wake = wake));
       }
+      if (this.#end.cause?.includes('max pixel count'))
+        throw new Error(`larger than the limit of ${MAX_PIXELS / 1e6} megapixels`);
       if (this.#end.cause) throw new Error(this.#end.cause);
     } finally {
       this.close();

@@ -3,10 +3,7 @@ import { spawn, type ChildProcess } from 'node:child_process';
 import { resolve } from 'node:path';
 import { createInterface } from 'node:readline';
 import type { Readable, Writable } from 'node:stream';
-
-/** Finder starts macOS applications without Homebrew's folders on the path. */
-const SEARCH_PATH =
-  process.platform === 'darwin' ? `${process.env.PATH}:/opt/homebrew/bin:/usr/local/bin` : process.env.PATH;
+import { text } from 'node:stream/consumers';
 
 export interface Ffmpeg {
   readonly stdin: Writable;
@@ -34,10 +31,17 @@ export function fileInput(path: string): string[] {
   return ['-protocol_whitelist', 'file', '-i', fileUrl(path)];
 }
 
+/** Such as `5.1.9`. Fails if it cannot run, or is too old. */
+export async function ffmpegVersion(): Promise<string> {
+  const trial = startFfmpeg(['-f', 'lavfi', '-i', 'nullsrc=d=0.04', '-fps_mode', 'passthrough', '-f', 'null', '-']);
+  const cause = await trial.ended;
+  if (cause) throw new Error(cause);
+  return /version (\S+)/.exec(await text(startFfmpeg(['-version']).stdout))?.[1] ?? 'of unknown version';
+}
+
 export function startFfmpeg(args: readonly string[], onLogLine?: (line: string) => void): Ffmpeg {
   const child = spawn('ffmpeg', ['-hide_banner', '-nostdin', '-nostats', '-loglevel', 'level+info', ...args], {
     stdio: ['pipe', 'pipe', 'pipe', 'pipe'],
-    env: { ...process.env, PATH: SEARCH_PATH },
     windowsHide: true,
   });
   running.add(child);

@@ -3,6 +3,7 @@ import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import ExifReader from 'exifreader';
 import { fileTypeFromFile } from 'file-type';
+import { checkSize } from '../engine/files.ts';
 import { Decoder, type DecodedFrame, type DecoderInput, type DecoderOutput } from './decoder.ts';
 import { fileInput } from './ffmpeg.ts';
 
@@ -10,6 +11,9 @@ export const STILL_NAME = /\.(jpe?g|jfif|png|webp|bmp|tiff?)$/i;
 export const VIDEO_NAME = /\.(mp4|m4v|mov|mkv|avi|webm|mjpe?g|mpe?g|m?ts|m2ts|wmv)$/i;
 /** Bare JPEGs one after another, which start as a still does. */
 const JPEG_STREAM_NAME = /\.mjpe?g$/i;
+
+/** A picture's file is read whole. The largest that may be decoded fits in this, even with no compression. */
+const MAX_STILL_BYTES = 500_000_000;
 
 const STILL_DEMUXERS: Partial<Record<string, string>> = {
   jpg: 'jpeg_pipe',
@@ -52,6 +56,7 @@ export async function inspectMedia(path: string): Promise<MediaFile> {
   }
   const demuxer = type && STILL_DEMUXERS[type.ext];
   if (demuxer) {
+    checkSize(facts.size, MAX_STILL_BYTES);
     // A cut-off picture is an error, not a half-grey frame to be judged. Only the JPEG decoder needs telling, and the
     // TIFF decoder, if told, would refuse every tag that it does not know.
     const strictness = type.ext === 'jpg' ? ['-err_detect', 'explode'] : [];

@@ -22,9 +22,12 @@ export function cutline(args: string[], env: NodeJS.ProcessEnv = {}) {
   };
 }
 
-/** `cutline serve`, once it has printed its address. */
-export async function serve(args: string[]) {
-  const child = spawn(process.execPath, [LAUNCHER, 'serve', ...args], { stdio: ['ignore', 'pipe', 'inherit'] });
+/** `cutline serve`, once it has printed its address. `launch` is the words that stand for `cutline`. */
+export async function serve(args: string[], env: NodeJS.ProcessEnv = {}, launch = [process.execPath, LAUNCHER]) {
+  const child = spawn(launch[0], [...launch.slice(1), 'serve', ...args], {
+    env: { ...process.env, ...env },
+    stdio: ['ignore', 'pipe', 'inherit'],
+  });
   const exited = new Promise((resolve) => child.on('exit', resolve));
   const stop = (signal: NodeJS.Signals = 'SIGTERM') => {
     child.kill(signal);

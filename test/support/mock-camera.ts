@@ -8,10 +8,16 @@ import type { FieldLook } from '../../src/sim/field.ts';
 const SIZE = { width: 512, height: 288 };
 const FRAME_MS = 100;
 
-/** A camera that the test can stall and unplug. Its frames pass through ffmpeg and the code that reopens a real one. */
+/** A camera that the test can stall, freeze, unplug and resize. Its frames pass through ffmpeg and the code that reopens a real one. */
 export function mockCamera(look: Partial<FieldLook> = {}) {
   const drive = new DemoDrive();
-  const camera = { state: 'working' as 'working' | 'stalled' | 'unplugged', opened: 0, shiftM: 0 };
+  const camera = {
+    state: 'working' as 'working' | 'stalled' | 'frozen' | 'unplugged',
+    size: SIZE,
+    opened: 0,
+    shiftM: 0,
+  };
+  let picture: Uint8Array = new Uint8Array();
   /** Exactly on line, but for `shiftM` to the right. */
   const nextScene = () => {
     const { field, rig, pose } = drive.advance(FRAME_MS / 1000);
@@ -31,21 +37,16 @@ export function mockCamera(look: Partial<FieldLook> = {}) {
         () => {
           if (camera.state === 'unplugged') throw new Error('It is not plugged in.');
           camera.opened++;
-          const args = [
-            '-probesize',
-            '32',
-            '-f',
-            'rawvideo',
-            '-pix_fmt',
-            'rgb24',
-            '-s',
-            `${SIZE.width}x${SIZE.height}`,
-            '-i',
-            'pipe:0',
-          ];
+          const args = ['-probesize', '32', '-threads', '1', '-f', 'ppm_pipe', '-i', 'pipe:0'];
           const decoder = new Decoder({ args }, { size, copy: 'jpeg' });
           const timer = setInterval(() => {
-            if (camera.state === 'working') decoder.ffmpeg.stdin.write(renderCabView(nextScene(), SIZE).rgb);
+            const { width, height } = camera.size;
+            if (camera.state === 'working')
+              picture = Buffer.concat([
+                Buffer.from(`P6\n${width} ${height}\n255\n`),
+                renderCabView(nextScene(), camera.size).rgb,
+              ]);
+            if (camera.state === 'working' || camera.state === 'frozen') decoder.ffmpeg.stdin.write(picture);
             if (camera.state === 'unplugged') decoder.ffmpeg.stdin.end();
           }, FRAME_MS);
           void decoder.ffmpeg.ended.then(() => clearInterval(timer));
