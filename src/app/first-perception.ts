@@ -10,17 +10,19 @@ export async function firstPerception(
   backendChoice: BackendChoice,
   named: { readonly model?: string; readonly backend?: BackendChoice },
 ): Promise<{ perception: Perception; backendChoice: BackendChoice; warning?: string }> {
-  let warning: string | undefined;
-  const model = await readModel(modelPath).catch((error: unknown) => {
-    if (named.model) throw error;
-    warning = `Using the shipped model. ${causeOf(error)}`;
-    return readModel(SHIPPED_EDGE_MODEL);
-  });
-  try {
-    return { perception: await Perception.start(model, backendChoice), backendChoice, warning };
-  } catch (error) {
-    if (named.backend || backendChoice === 'auto') throw error;
-    warning = `Choosing the back end automatically: ${causeOf(error)}`;
-    return { perception: await Perception.start(model, 'auto'), backendChoice: 'auto', warning };
+  let fault: unknown;
+  for (const path of new Set([modelPath, named.model ? modelPath : SHIPPED_EDGE_MODEL])) {
+    const modelWarning = path !== modelPath && `Using the shipped model. ${causeOf(fault)}`;
+    for (const choice of new Set<BackendChoice>([backendChoice, named.backend ?? 'auto'])) {
+      try {
+        const perception = await Perception.start(await readModel(path), choice);
+        const backendWarning = choice !== backendChoice && `Choosing the back end automatically: ${causeOf(fault)}`;
+        const warning = [modelWarning, backendWarning].filter(Boolean).join(' ') || undefined;
+        return { perception, backendChoice: choice, warning };
+      } catch (error) {
+        fault = error;
+      }
+    }
   }
+  throw fault;
 }
