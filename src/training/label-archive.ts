@@ -1,15 +1,22 @@
 // A label set as one zip: label files or LabelMe files, with their pictures. No entry is ever written out by its name.
 import { readFile } from 'node:fs/promises';
 import { join, posix } from 'node:path';
-import { promisify } from 'node:util';
-import { unzip, zip, type AsyncUnzipOptions, type AsyncZipOptions, type Unzipped } from 'fflate';
-import { fileError } from '../contract/errors.ts';
+import { Uint8ArrayReader, ZipReader, type Entry } from '@zip.js/zip.js';
+import { zipSync, type Zippable } from 'fflate';
+import { aboutFile, fileError } from '../contract/errors.ts';
 import { isMarked, type Marks } from '../contract/marks.ts';
+import { sum } from '../contract/numbers.ts';
+import { checkSize } from '../engine/files.ts';
 import { MAX_LABEL_FILE_BYTES, parseFrames, parseJson } from './label-file.ts';
-import type { LabelStore } from './label-store.ts';
+import { MAX_FRAMES_PER_FIELD, type LabelStore } from './label-store.ts';
 import { isLabelMe, parseLabelMe } from './labelme.ts';
 
 export const MAX_ARCHIVE_BYTES = 1_000_000_000;
+/** A full field with masks and a label file a frame, twice over for the shadow files that macOS adds. */
+const MAX_ARCHIVE_FILES = 6 * MAX_FRAMES_PER_FIELD;
+const LABEL_FILE_NAME = /\.json$/i;
+
+type Files = Map<string, Uint8Array>;
 
 export interface ArchivedFrame {
   readonly name: string;
@@ -30,30 +37,41 @@ export async function exportLabels(store: LabelStore): Promise<Uint8Array> {
     ...(origin !== 'photo' && { clip, timeMs }),
   }));
   if (frames.length === 0) throw new Error('No frame is marked yet.');
-  const files: Unzipped = { 'labels.json': new TextEncoder().encode(JSON.stringify({ frames }, undefined, 1)) };
+  const files: Zippable = { 'labels.json': new TextEncoder().encode(JSON.stringify({ frames }, undefined, 1)) };
   for (const path of frames.flatMap(({ image, mask }) => (mask ? [image, mask] : image)))
     files[path] = await readFile(join(store.folder, path));
-  return promisify<Unzipped, AsyncZipOptions, Uint8Array>(zip)(files, { level: 0 });
+  return zipSync(files, { level: 0 });
 }
 
-async function unpack(bytes: Uint8Array): Promise<Unzipped> {
-  let totalBytes = 0;
-  const filter: AsyncUnzipOptions['filter'] = ({ name, originalSize }) =>
-    (totalBytes += originalSize) <= MAX_ARCHIVE_BYTES && !/(^|\/)(\.|__MACOSX)|\/$/.test(name);
-  const files = await promisify<Uint8Array, AsyncUnzipOptions, Unzipped>(unzip)(bytes, { filter }).catch(
-    (error: unknown) => {
-      throw new Error('the zip file is damaged or cut short', { cause: error });
-    },
-  );
-  if (totalBytes > MAX_ARCHIVE_BYTES)
+/** The limits are checked on the zip's own list, before anything is unpacked; an entry that outgrows its word fails. */
+async function unpack(bytes: Uint8Array): Promise<Files> {
+  const zipped = new ZipReader(new Uint8ArrayReader(bytes), { useWebWorkers: false, checkSignature: true });
+  const damaged = (error: unknown): never => {
+    throw new Error('the zip file is damaged or cut short', { cause: error });
+  };
+  const entries: Entry[] = [];
+  const list = async (): Promise<void> => {
+    for await (const entry of zipped.getEntriesGenerator()) if (entries.push(entry) > MAX_ARCHIVE_FILES) return;
+  };
+  await list().catch(damaged);
+  if (entries.length > MAX_ARCHIVE_FILES) throw new Error(`holds more than the limit of ${MAX_ARCHIVE_FILES} files`);
+  if (sum(entries.map(({ uncompressedSize }) => uncompressedSize)) > MAX_ARCHIVE_BYTES)
     throw new Error(`unpacks to more than the limit of ${MAX_ARCHIVE_BYTES / 1e6} MB`);
+  const files: Files = new Map();
+  for (const entry of entries) {
+    if (entry.directory || /(^|\/)(\.|__MACOSX)/.test(entry.filename)) continue;
+    if (entry.encrypted) throw new Error('the zip file is locked with a password');
+    if (LABEL_FILE_NAME.test(entry.filename))
+      await aboutFile(entry.filename, () => checkSize(entry.uncompressedSize, MAX_LABEL_FILE_BYTES));
+    files.set(entry.filename, new Uint8Array(await entry.arrayBuffer().catch(damaged)));
+  }
   return files;
 }
 
 /** Files picked one by one arrive without their folders, so a name alone will do where only one file has it. */
-function fileFinder(files: Unzipped): (from: string, path: string) => Uint8Array {
+function fileFinder(files: Files): (from: string, path: string) => Uint8Array {
   const plain = (path: string): string => posix.normalize(path.replaceAll('\\', '/')).normalize().toLowerCase();
-  const byPath = new Map(Object.entries(files).map(([name, bytes]) => [plain(name), bytes]));
+  const byPath = new Map([...files].map(([name, bytes]) => [plain(name), bytes]));
   const byName = Map.groupBy(byPath.keys(), (path) => posix.basename(path));
   return (from, path) => {
     const namesakes = byName.get(posix.basename(plain(path))) ?? [];
@@ -68,13 +86,12 @@ function fileFinder(files: Unzipped): (from: string, path: string) => Uint8Array
 export async function readArchive(bytes: Uint8Array): Promise<ArchivedFrame[]> {
   const files = await unpack(bytes);
   const find = fileFinder(files);
-  const labelFiles = Object.keys(files).filter((name) => /\.json$/i.test(name));
+  const labelFiles = [...files].filter(([name]) => LABEL_FILE_NAME.test(name));
   if (labelFiles.length === 0) throw new Error('holds no label file');
-  return labelFiles.flatMap((name): ArchivedFrame[] => {
+  let count = 0;
+  const framesOf = (name: string, text: Uint8Array): ArchivedFrame[] => {
     try {
-      if (files[name].length > MAX_LABEL_FILE_BYTES)
-        throw new Error(`larger than the limit of ${MAX_LABEL_FILE_BYTES / 1e6} MB`);
-      const json = parseJson(files[name]);
+      const json = parseJson(text);
       if (isLabelMe(json)) {
         const { imagePath, imageData, marks } = parseLabelMe(json);
         return [{ name: imagePath, image: imageData ?? find(name, imagePath), marks }];
@@ -95,5 +112,11 @@ export async function readArchive(bytes: Uint8Array): Promise<ArchivedFrame[]> {
     } catch (error) {
       throw fileError(name, error);
     }
+  };
+  return labelFiles.flatMap(([name, text]) => {
+    const frames = framesOf(name, text);
+    if ((count += frames.length) > MAX_FRAMES_PER_FIELD)
+      throw new Error(`holds more than the ${MAX_FRAMES_PER_FIELD} frames that a field may have`);
+    return frames;
   });
 }

@@ -1,6 +1,6 @@
 // One field's frames and marks on disk: a label file that `cutline train` can read, replaced whole at each change.
 import { hash } from 'node:crypto';
-import { readFile, rm } from 'node:fs/promises';
+import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { writeFile } from 'atomically';
 import { z } from 'zod';
@@ -8,9 +8,11 @@ import { checked } from '../contract/checked.ts';
 import { aboutFile } from '../contract/errors.ts';
 import { isMarked, type Marks } from '../contract/marks.ts';
 import { teachFrameSchema, type TeachFrame } from '../contract/teaching.ts';
+import { readIfPresent } from '../engine/files.ts';
 import { parseJson, parseLabels, type LabelSet } from './label-file.ts';
 
 export const MAX_FRAMES_PER_FIELD = 2000;
+const LABEL_FILE = 'labels.json';
 const storeSchema = z.object({ frames: z.array(teachFrameSchema) });
 
 export type NewFrame = Omit<TeachFrame, 'id' | 'image' | 'mask'> & {
@@ -25,7 +27,7 @@ export class LabelStore {
 
   private constructor(folder: string) {
     this.folder = folder;
-    this.#path = join(folder, 'labels.json');
+    this.#path = join(folder, LABEL_FILE);
   }
 
   /** The folder is named after the field, as far as any disk allows, and told apart by a hash. */
@@ -39,9 +41,7 @@ export class LabelStore {
   static async open(folder: string): Promise<LabelStore> {
     const store = new LabelStore(folder);
     await aboutFile(store.#path, async () => {
-      const bytes = await readFile(store.#path).catch((error: NodeJS.ErrnoException) => {
-        if (error.code !== 'ENOENT') throw error;
-      });
+      const bytes = await readIfPresent(store.#path);
       if (bytes) store.frames = checked(storeSchema, parseJson(bytes)).frames;
     });
     return store;
@@ -68,8 +68,8 @@ export class LabelStore {
       if (earlier && (isMarked(earlier) || !isMarked(frame))) continue;
       if (!earlier && frames.size >= MAX_FRAMES_PER_FIELD)
         throw new Error(`A field holds at most ${MAX_FRAMES_PER_FIELD} frames.`);
-      await writeFile(join(this.folder, frame.image), jpeg);
-      if (maskFile && frame.mask) await writeFile(join(this.folder, frame.mask), maskFile);
+      await this.#write(frame.image, jpeg);
+      if (maskFile && frame.mask) await this.#write(frame.mask, maskFile);
       frames.set(id, frame);
       changed++;
     }
@@ -89,11 +89,13 @@ export class LabelStore {
   }
 
   async #save(frames: readonly TeachFrame[]): Promise<void> {
-    await aboutFile(this.#path, () =>
-      writeFile(this.#path, `{"frames": [\n${frames.map((frame) => JSON.stringify(frame)).join(',\n')}\n]}\n`, {
-        timeout: 1000,
-      }),
-    );
+    const text = `{"frames": [\n${frames.map((frame) => JSON.stringify(frame)).join(',\n')}\n]}\n`;
+    await this.#write(LABEL_FILE, text);
     this.frames = frames;
+  }
+
+  #write(name: string, data: Uint8Array | string): Promise<void> {
+    const path = join(this.folder, name);
+    return aboutFile(path, () => writeFile(path, data, { timeout: 1000 }));
   }
 }
