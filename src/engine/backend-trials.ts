@@ -13,8 +13,23 @@ import { CACHE_DIR } from './paths.ts';
 /** A GPU that needs longer than this to start is a software adapter, and would lose anyway. */
 const GPU_TRIAL_TIMEOUT_MS = 8000;
 
+/** onnxruntime-node is optional, and npm leaves it out without a word if its install script fails. */
+export function hasNativeRuntime(): boolean {
+  try {
+    return Boolean(import.meta.resolve('onnxruntime-node'));
+  } catch {
+    return false;
+  }
+}
+
 function memoryPath(model: Model): string {
-  const machine = [cpus()[0]?.model, cpus().length, release(), process.versions.electron ?? process.version];
+  const machine = [
+    cpus()[0]?.model,
+    cpus().length,
+    release(),
+    process.versions.electron ?? process.version,
+    hasNativeRuntime(),
+  ];
   return join(CACHE_DIR, `backends-${hash('sha256', JSON.stringify([model.id, machine])).slice(0, 16)}.json`);
 }
 
