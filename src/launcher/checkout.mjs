@@ -35,7 +35,19 @@ export function ensurePackages() {
   if (wanted.every(([path, { version, optional }]) => path === '' || optional || installed[path]?.version === version))
     return;
   say('installing npm packages');
-  npm(['ci', '--include=dev', '--no-audit', '--no-fund', '--loglevel=error']);
+  // No dependency needs its script. The rest undoes what an outer `npm install --global` or `npm pack` hands down.
+  npm([
+    'ci',
+    '--ignore-scripts',
+    '--include=dev',
+    '--global=false',
+    '--dry-run=false',
+    '--prefix',
+    ROOT,
+    '--no-audit',
+    '--no-fund',
+    '--loglevel=error',
+  ]);
 }
 
 /** @param {string} folder */

@@ -8,9 +8,11 @@ import { pathToFileURL } from 'node:url';
 import { IN_CHECKOUT, ROOT, ensureBuild, ensurePackages, fetchDesktopPrograms, tool } from './checkout.mjs';
 import { ensurePrograms, newerNode, say } from './system.mjs';
 
-/** @type {Record<string, { programs: import('./system.mjs').Program[], steps: (args: string[]) => string[][] }>} */
+/** @type {Record<string, { programs: import('./system.mjs').Program[], desktop?: boolean, steps: (args: string[]) => string[][] }>} */
 const TASKS = {
   build: { programs: [], steps: () => [] },
+  package: { programs: [], desktop: true, steps: (args) => [[...tool('electron-builder'), ...args]] },
+  smoke: { programs: ['ffmpeg'], desktop: true, steps: () => [[...tool('electron'), ROOT, '--smoke-test']] },
   test: { programs: ['ffmpeg', 'chromium'], steps: (args) => [[...tool('vitest'), 'run', ...args]] },
   bench: {
     programs: ['ffmpeg', 'chromium'],
@@ -55,11 +57,13 @@ async function launch(args) {
   const task = IN_CHECKOUT && args[0] === '--task' ? TASKS[args[1]] : undefined;
   const asksOnlyForWords =
     args.some((arg) => ['-h', '--help', '-V', '--version'].includes(arg)) || ['help', 'runs'].includes(args[0]);
-  await ensurePrograms(task?.programs ?? (asksOnlyForWords ? [] : ['ffmpeg']), IN_CHECKOUT);
+  // `doctor` reports a missing ffmpeg itself, along with the rest.
+  const needsFfmpeg = !asksOnlyForWords && args[0] !== 'doctor';
+  await ensurePrograms(task?.programs ?? (needsFfmpeg ? ['ffmpeg'] : []), IN_CHECKOUT);
   if (IN_CHECKOUT) {
     ensurePackages();
     ensureBuild();
-    if (!task && !asksOnlyForWords && (args[0] ?? '-').startsWith('-')) fetchDesktopPrograms();
+    if (task ? task.desktop : !asksOnlyForWords && (args[0] ?? '-').startsWith('-')) fetchDesktopPrograms();
   }
   if (task) {
     for (const words of task.steps(args.slice(2))) {
