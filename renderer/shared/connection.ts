@@ -18,11 +18,14 @@ import { showToast } from './toast.tsx';
 z.config({ jitless: true });
 
 const RECONNECT_MS = 1000;
+const STALE_CHECK_MS = 50;
 const NOT_CONNECTED: Reply = { fault: 'Cutline is not answering.' };
 
 /** A frame with its picture decoded, so that the two are always drawn together. */
 export interface LiveFrame extends FrameMessage {
   readonly picture: ImageBitmap;
+  /** By this page's `performance.now()`. */
+  readonly staleAtMs: number;
 }
 
 const status = new Observable<Status | undefined>(undefined);
@@ -32,7 +35,9 @@ const teaching = new Observable<Teaching | undefined>(undefined);
 const answers = new Map<number, (reply: Reply) => void>();
 let socket: WebSocket;
 let lastCommandId = 0;
-let staleTimer: ReturnType<typeof setTimeout> | undefined;
+let staleTimer: ReturnType<typeof setInterval> | undefined;
+/** When a frame was last asked for. The wall clock counts a sleep, and the steady one cannot be set back. */
+let asked = { wallMs: 0, steadyMs: 0 };
 
 export const useStatus = (): Status | undefined => useObserved(status);
 export const useTeaching = (): Teaching | undefined => useObserved(teaching);
@@ -42,32 +47,42 @@ function send(message: ClientMessage): void {
   if (socket.readyState === WebSocket.OPEN) socket.send(encode(message, { ignoreUndefined: true }));
 }
 
-/** Needs no word from the main process to blank the hints: its silence is enough. */
-function show(frame: LiveFrame | undefined, freshForMs = 0): void {
+function noteAsking(): void {
+  asked = { wallMs: Date.now(), steadyMs: performance.now() };
+}
+
+function show(frame: LiveFrame | undefined): void {
   const old = liveFrame.get();
   liveFrame.set(frame);
   // React draws in a microtask, and after that has no use for the old picture.
   setTimeout(() => old?.picture.close());
-  clearTimeout(staleTimer);
-  if (frame) staleTimer = setTimeout(() => show(undefined), freshForMs);
+  clearInterval(staleTimer);
 }
 
-async function receiveFrame(frame: FrameMessage): Promise<void> {
-  const staleAtMs = performance.now() + STALE_AFTER_MS;
+/** Needs no word from the main process to blank the hints: its silence is enough. */
+async function receiveFrame(frame: FrameMessage, afterAskMs = 0): Promise<void> {
+  const staleAtMs = asked.steadyMs + afterAskMs + STALE_AFTER_MS;
+  const staleAtWallMs = asked.wallMs + afterAskMs + STALE_AFTER_MS;
+  const isFresh = (): boolean => performance.now() < staleAtMs && Date.now() < staleAtWallMs;
   const picture = await createImageBitmap(new Blob([frame.jpeg.slice()])).catch(() => undefined);
-  const freshForMs = staleAtMs - performance.now();
-  if (picture && freshForMs > 0 && !status.get()?.outage) show({ ...frame, picture }, freshForMs);
-  else picture?.close();
+  if (picture && isFresh() && !status.get()?.outage) {
+    show({ ...frame, picture, staleAtMs });
+    staleTimer = setInterval(() => isFresh() || show(undefined), STALE_CHECK_MS);
+  } else {
+    picture?.close();
+  }
+  noteAsking();
   send({ type: 'drawn' });
 }
 
 export function connect(): void {
+  noteAsking();
   socket = new WebSocket(`ws://${location.host}/${location.search}`);
   socket.binaryType = 'arraybuffer';
   socket.addEventListener('message', ({ data }: MessageEvent<ArrayBuffer>) => {
     const message = serverMessageSchema.parse(decode(data));
     if (message.type === 'frame') {
-      void receiveFrame(message.frame);
+      void receiveFrame(message.frame, message.afterAskMs);
     } else if (message.type === 'status') {
       if (message.status.outage) show(undefined);
       status.set(message.status);

@@ -1,10 +1,16 @@
+import './live-picture.css';
 import { useLayoutEffect, useRef, type CSSProperties, type PointerEvent, type ReactNode } from 'react';
+import { createPortal } from 'react-dom';
 import type { Size } from '../../src/contract/picture.ts';
 import type { MachinePoint, CameraModel } from '../../src/guidance/camera-model.ts';
+import { CHECK_UP_TEXT } from '../text/check-up.ts';
 import type { LiveFrame } from './connection.ts';
 
 /** Overlays are drawn in a square of this side, which is stretched over the picture. */
 export const OVERLAY_SIDE = 1000;
+
+/** A page that is running takes a stale frame away itself within this time. */
+const VEIL_GRACE_MS = 200;
 
 export function aspectOf({ picture }: LiveFrame): number {
   return picture.height / picture.width;
@@ -47,6 +53,26 @@ export function RimmedLine({ points, className }: { points: string; className: s
   );
 }
 
+/**
+ * Covers the screen if the page's script hangs with a hint showing. The browser runs a fade on a thread of its own, so
+ * one that is set to begin when the frame goes stale does so even then, unless the next frame has called it off.
+ */
+function Veil({ staleAtMs }: { staleAtMs: number }): ReactNode {
+  const veil = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    const delay = staleAtMs + VEIL_GRACE_MS - performance.now();
+    const fade = veil.current?.animate({ opacity: [0, 1] }, { delay, duration: 100, fill: 'both' });
+    return () => fade?.cancel();
+  }, [staleAtMs]);
+  return createPortal(
+    <div ref={veil} className="veil" aria-hidden>
+      <strong>{CHECK_UP_TEXT.screenStopped}</strong>
+      {CHECK_UP_TEXT.driveByEye}
+    </div>,
+    document.body,
+  );
+}
+
 /** The frame, as large as its place allows, with whatever is to be laid over it. */
 export function LivePicture({ frame, children }: { frame: LiveFrame; children: ReactNode }): ReactNode {
   const canvas = useRef<HTMLCanvasElement>(null);
@@ -56,6 +82,7 @@ export function LivePicture({ frame, children }: { frame: LiveFrame; children: R
     <div className="picture" style={fittedStyle(picture)} data-frame={frame.id} data-captured-at={frame.capturedAtMs}>
       <canvas ref={canvas} className="video" width={picture.width} height={picture.height} />
       {children}
+      <Veil staleAtMs={frame.staleAtMs} />
     </div>
   );
 }

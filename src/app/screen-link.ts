@@ -21,6 +21,7 @@ const POLICY_VIOLATION = 1008;
 /** Joins one screen to the console. A screen gets a frame only once it has drawn the last, so none ever queue. */
 export function linkScreen(socket: WebSocket, cab: CabConsole, teacher: Teacher): void {
   let drawing = false;
+  let askedAtMs = nowMs();
   let newest: FrameMessage | undefined;
   let unanswered = 0;
 
@@ -35,7 +36,7 @@ export function linkScreen(socket: WebSocket, cab: CabConsole, teacher: Teacher)
     newest = drawing ? frame : undefined;
     if (drawing || !frame || nowMs() - frame.capturedAtMs > STALE_AFTER_MS) return;
     drawing = true;
-    send({ type: 'frame', frame });
+    send({ type: 'frame', frame, afterAskMs: frame.capturedAtMs - askedAtMs });
   };
 
   async function receive(data: Uint8Array): Promise<void> {
@@ -44,6 +45,7 @@ export function linkScreen(socket: WebSocket, cab: CabConsole, teacher: Teacher)
       const message = checked(clientMessageSchema, decode(data, { maxArrayLength: MAX_COMMAND_BYTES }));
       if (message.type === 'drawn') {
         drawing = false;
+        askedAtMs = nowMs();
         offer(newest);
         return;
       }
