@@ -2,6 +2,7 @@
 import { chmodSync, existsSync, readFileSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { strFromU8, unzipSync } from 'fflate';
+import { appendChecksumFooter } from 'nmea-simple/dist/helpers.js';
 import { expect, test } from 'vitest';
 import { SupportLog, logPaths } from '../src/app/support-log.ts';
 import { DEFAULT_SETTINGS } from '../src/contract/settings.ts';
@@ -64,6 +65,25 @@ test.skipIf(process.platform !== 'linux')('`doctor` opens the chosen camera', ()
     status: 0,
     camera: { found: expect.stringMatching(/^Cab camera: 640×360, \d+ frames a second$/) },
   });
+});
+
+test('`doctor` listens to the receiver, and keeps its position out of the bundle', () => {
+  const [dataDir, bundle] = [scratchDir(), join(scratchDir(), 'help.zip')];
+  const recording = { quotaGb: 20, receiver: { kind: 'file', path: join(dataDir, 'receiver.nmea') } };
+  writeFile(join(dataDir, 'settings.json'), JSON.stringify({ ...DEFAULT_SETTINGS, recording }));
+  expect(doctor(['--data-dir', dataDir])).toMatchObject({
+    status: 1,
+    receiver: { state: 'fault', remedy: expect.any(String) },
+  });
+  const sentences = ['00', '01'].map(
+    (second) => `GPGGA,1200${second}.00,5130.0000,N,00715.0000,E,1,09,0.9,80.0,M,47.0,M,,`,
+  );
+  writeFile(recording.receiver.path, sentences.map((text) => `${appendChecksumFooter(`$${text}`)}\r\n`).join(''));
+  expect(doctor(['--data-dir', dataDir, '--bundle', bundle])).toMatchObject({
+    status: 0,
+    receiver: { found: 'it has a position' },
+  });
+  expect(textsIn(readFileSync(bundle))['report.json']).not.toMatch(/5130\.0|latitude|"lat/i);
 });
 
 test("Setup's check-up follows the camera, and its bundle has the fault but no token, picture or person", async () => {

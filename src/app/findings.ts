@@ -6,12 +6,15 @@ import { ffmpegVersion } from '../capture/ffmpeg.ts';
 import type { BackendTrial } from '../contract/backends.ts';
 import type { Finding } from '../contract/check-up.ts';
 import { causeOf } from '../contract/errors.ts';
+import type { RecordingStatus } from '../contract/messages.ts';
 import type { Size } from '../contract/picture.ts';
 import { hasNativeRuntime } from '../engine/backend-trials.ts';
+import { DISK_RESERVE_BYTES } from '../runs/storage.ts';
 
 /** The guide holds an edge for 0.3 s, and must see it a few times in that while. */
 const MIN_FRAMES_PER_S = 10;
-const LOW_DISK_BYTES = 2e9;
+/** A shift's video takes up to this. */
+const SHIFT_BYTES = 12e9;
 
 export type CameraState =
   | { readonly kind: 'none'; readonly instead: string }
@@ -43,7 +46,7 @@ export function ffmpegFinding(): Promise<Finding> {
       state: 'fault',
       found: causeOf(error),
       remedy:
-        'Install ffmpeg 5.1 or later: `apt install ffmpeg`, `brew install ffmpeg` or `winget install Gyan.FFmpeg`.',
+        'Install ffmpeg 5.1 or later, with libx264: `apt install ffmpeg`, `brew install ffmpeg` or `winget install Gyan.FFmpeg`.',
     }),
   );
 }
@@ -85,12 +88,43 @@ export async function diskFinding(dataDir: string): Promise<Finding> {
     await rm(await mkdtemp(join(folder, '.check-')), { recursive: true });
     const { bavail, bsize } = await statfs(folder);
     const found = `${((bavail * bsize) / 1e9).toFixed(1)} GB free in ${dataDir}`;
-    return bavail * bsize >= LOW_DISK_BYTES
-      ? { subject, state: 'good', found }
-      : { subject, state: 'note', found, remedy: 'Export old runs and delete them, or free other space.' };
+    if (bavail * bsize >= SHIFT_BYTES) return { subject, state: 'good', found };
+    const isFull = bavail * bsize < DISK_RESERVE_BYTES;
+    const remedy = `${isFull ? 'No video is recorded' : "A shift's video may not fit"}. Export old runs and delete them, or free other space.`;
+    return { subject, state: isFull ? 'fault' : 'note', found, remedy };
   } catch (error) {
     const remedy =
       'Nothing can be stored. Free some space or make the folder writable, or use another with --data-dir.';
     return { subject, state: 'fault', found: `${dataDir}: ${causeOf(error)}`, remedy };
+  }
+}
+
+export function receiverFinding(receiver: RecordingStatus['receiver']): Finding {
+  const subject = 'receiver';
+  switch (receiver?.state) {
+    case undefined:
+      return { subject, state: 'good', found: 'none is chosen, and guidance needs none' };
+    case 'fix':
+      return { subject, state: 'good', found: 'it has a position' };
+    case 'no-fix':
+      return {
+        subject,
+        state: 'note',
+        found: 'it has no position yet',
+        remedy: 'Give its antenna a few minutes of open sky.',
+      };
+    case 'silent':
+      return {
+        subject,
+        state: 'fault',
+        found: 'nothing is heard',
+        remedy: 'Set it to send NMEA, and check its port and speed in Setup.',
+      };
+    case 'fault': {
+      const remedy = /permission/i.test(receiver.fault ?? '')
+        ? "On Linux, add this user to the 'dialout' group."
+        : 'Check its cable and its port in Setup, and close any other program that uses it.';
+      return { subject, state: 'fault', found: receiver.fault ?? 'it cannot be opened', remedy };
+    }
   }
 }

@@ -1,7 +1,14 @@
 // Watches a running console: keeps its support log, and gives Setup its check-up without disturbing guidance.
 import type { Finding } from '../contract/check-up.ts';
 import type { CabConsole } from './cab-console.ts';
-import { backendsFinding, cameraFinding, diskFinding, ffmpegFinding, type CameraState } from './findings.ts';
+import {
+  backendsFinding,
+  cameraFinding,
+  diskFinding,
+  ffmpegFinding,
+  receiverFinding,
+  type CameraState,
+} from './findings.ts';
 import type { LiveResult } from './live-loop.ts';
 import { SYSTEM, supportBundle } from './support-bundle.ts';
 import { SupportLog } from './support-log.ts';
@@ -28,7 +35,14 @@ export class Health {
 
   async checkUp(): Promise<Finding[]> {
     const [ffmpeg, disk] = await Promise.all([ffmpegFinding(), diskFinding(this.#dataDir)]);
-    return [cameraFinding(this.#camera), ffmpeg, backendsFinding(this.#cab.status.backendTrials), disk];
+    const { backendTrials, recording } = this.#cab.status;
+    return [
+      cameraFinding(this.#camera),
+      ffmpeg,
+      backendsFinding(backendTrials),
+      disk,
+      receiverFinding(recording.receiver),
+    ];
   }
 
   async supportBundle(): Promise<Uint8Array> {
@@ -51,11 +65,12 @@ export class Health {
   }
 
   #noteChanges(): void {
-    const { source, outage, warnings, modelId } = this.#cab.status;
+    const { source, outage, warnings, modelId, recording } = this.#cab.status;
     const lines = [
       `source: ${source.kind}, ${source.name}`,
       `model: ${modelId} on ${this.#cab.backend}`,
       outage ? `${outage.kind}: ${outage.detail}` : 'pictures are coming',
+      `receiver: ${receiverFinding(recording.receiver).found}`,
       ...warnings.map((warning) => `warning: ${warning}`),
     ];
     for (const line of lines) if (!this.#noted.includes(line)) void this.#log.note(line);

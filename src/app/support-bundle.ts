@@ -26,6 +26,7 @@ export async function supportBundle(
       camera: settings.camera,
       backend: settings.backend,
       preferences: settings.preferences,
+      recording: settings.recording,
       machines: settings.machines.map(({ aspect, geometry, trims }) => ({ aspect, geometry, trims })),
       field: { crop: settings.fields[0].crop, cropHeightM: settings.fields[0].cropHeightM },
     },

@@ -31,9 +31,21 @@ export function fileInput(path: string): string[] {
   return ['-protocol_whitelist', 'file', '-i', fileUrl(path)];
 }
 
-/** Such as `5.1.9`. Fails if it cannot run, or is too old. */
+/** Such as `5.1.9`. Fails if it cannot run, is too old, or lacks the encoder for recording. */
 export async function ffmpegVersion(): Promise<string> {
-  const trial = startFfmpeg(['-f', 'lavfi', '-i', 'nullsrc=d=0.04', '-fps_mode', 'passthrough', '-f', 'null', '-']);
+  const trial = startFfmpeg([
+    '-f',
+    'lavfi',
+    '-i',
+    'nullsrc=d=0.04',
+    '-fps_mode',
+    'cfr',
+    '-c:v',
+    'libx264',
+    '-f',
+    'null',
+    '-',
+  ]);
   const cause = await trial.ended;
   if (cause) throw new Error(cause);
   return /version (\S+)/.exec(await text(startFfmpeg(['-version']).stdout))?.[1] ?? 'of unknown version';

@@ -1,12 +1,21 @@
 // The check-up without a console: each device is opened for a moment, and nothing in the data folder is changed.
 import { writeFile } from 'node:fs/promises';
-import { backendsFinding, cameraFinding, diskFinding, ffmpegFinding, type CameraState } from '../app/findings.ts';
+import {
+  backendsFinding,
+  cameraFinding,
+  diskFinding,
+  ffmpegFinding,
+  receiverFinding,
+  type CameraState,
+} from '../app/findings.ts';
 import { readSettings } from '../app/settings-store.ts';
 import { supportBundle } from '../app/support-bundle.ts';
 import { cameraSource, listCameras } from '../capture/cameras.ts';
+import { checkReceiver } from '../capture/receiver.ts';
 import type { Finding } from '../contract/check-up.ts';
 import { aboutFile, causeOf } from '../contract/errors.ts';
-import type { Camera, Settings } from '../contract/settings.ts';
+import type { RecordingStatus } from '../contract/messages.ts';
+import type { Camera, Receiver, Settings } from '../contract/settings.ts';
 import { runTrials } from '../engine/backend-trials.ts';
 import { readModel } from '../engine/model-file.ts';
 import { SHIPPED_EDGE_MODEL } from '../engine/paths.ts';
@@ -47,6 +56,13 @@ async function cameraState(camera: Camera | null | undefined): Promise<CameraSta
   return state ?? { kind: 'lost', name, cause: 'no picture' };
 }
 
+async function receiverState(receiver: Receiver | undefined): Promise<RecordingStatus['receiver']> {
+  if (!receiver) return undefined;
+  const { sentences, fix, fault } = await checkReceiver(receiver);
+  if (fix) return { state: 'fix' };
+  return fault ? { state: 'fault', fault } : { state: sentences > 0 ? 'no-fix' : 'silent' };
+}
+
 async function checkSettings(dataDir: string): Promise<{ settings?: Settings; findings: Finding[] }> {
   const fault = (found: string, remedy: string): Finding[] => [{ subject: 'settings', state: 'fault', found, remedy }];
   try {
@@ -69,6 +85,7 @@ export async function doctor(options: { dataDir: string; bundle?: string; json?:
     ffmpegFinding,
     async () => backendsFinding(await runTrials(await readModel(SHIPPED_EDGE_MODEL))),
     () => diskFinding(dataDir),
+    async () => receiverFinding(await receiverState(settings?.recording.receiver)),
   ];
   for (const [done, check] of checks.entries()) {
     showProgress('Checking', done, checks.length);
