@@ -26,7 +26,7 @@ const END_MARGIN_M = 1.5;
 /** Critically damped at this speed. The approach stays shallow enough for the tunnel camera to keep the lane in view. */
 const SERVO = { approachM: 0.5, maxApproachRad: 9 * RAD_PER_DEG, gainPerS: 3 };
 /** A smaller input is drawn at twice its size and shrunk, as a camera's frame would be. */
-const MIN_DRAWN_PX = 200;
+const MIN_DRAWN_PX = 160;
 
 export type PublishedCamera = keyof typeof PUBLISHED_RIGS;
 

@@ -35,7 +35,7 @@ interface Plan {
   readonly peakLearningRate: number;
 }
 
-const GENERAL: Plan = { simulatedFrames: 16_000, steps: 16_000, batch: 16, photosPerBatch: 7, peakLearningRate: 6e-3 };
+const GENERAL: Plan = { simulatedFrames: 10_000, steps: 14_000, batch: 16, photosPerBatch: 8, peakLearningRate: 6e-3 };
 /** The simulated frames keep soil and headlands from being forgotten. */
 const TEACHING: Plan = { simulatedFrames: 200, steps: 500, batch: 8, photosPerBatch: 6, peakLearningRate: 3e-4 };
 /** The share of the whole time at which each stage of teaching starts and ends. */

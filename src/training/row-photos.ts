@@ -8,7 +8,7 @@ import type { FrameLabels } from './label-file.ts';
 import { lanesBeside } from './lanes.ts';
 
 /** Larger than the network's input, so that a view of part of it is still sharp. */
-export const ROW_PHOTO_SIZE: Size = { width: 176, height: 176 };
+export const ROW_PHOTO_SIZE: Size = { width: 264, height: 264 };
 /** Without a mask, a line says that this much beside it, in shares of the width, is row, and this much is not. */
 const BESIDE_LINE = { row: 0.008, clearFrom: 0.025, clearTo: 0.05 };
 

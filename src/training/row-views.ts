@@ -17,7 +17,6 @@ import { viewOf } from './views.ts';
 
 /** The size to which every frame is squeezed, whatever its shape. */
 export const ROW_VIEW_SIZE: Size = { width: ROW_CELLS * PATCH_PX, height: ROW_CELLS * PATCH_PX };
-const SIMULATED_SIZE: Size = { width: 1.125 * ROW_VIEW_SIZE.width, height: 1.125 * ROW_VIEW_SIZE.height };
 /** Rows are thin, and would otherwise never be the likelier class. */
 const ROW_WEIGHT = 4;
 /** A camera under the canopy sits in a lane, so only lane models learn its view. */
@@ -39,12 +38,12 @@ function withoutRows(picture: Picture): RowPhoto {
 export function simulatedRowPhoto(target: RowTarget, random: Random): RowPhoto {
   const seed = FIRST_TRAINING_SEED + random.below(2 ** 30);
   const kind = random.next();
-  if (kind < 0.04) return withoutRows(renderClutter(seed, SIMULATED_SIZE));
-  if (kind < 0.05) return withoutRows(renderCabView(randomCabScene(seed), SIMULATED_SIZE));
+  if (kind < 0.04) return withoutRows(renderClutter(seed, ROW_VIEW_SIZE));
+  if (kind < 0.05) return withoutRows(renderCabView(randomCabScene(seed), ROW_VIEW_SIZE));
   const { picture, mask, line } =
     kind < 0.17
-      ? rowlessFrame(seed, random.pick(ROWLESS_SCENES), random.pick(ROW_CAMERAS), SIMULATED_SIZE)
-      : randomRowFrame(seed, random.pick(CAMERA_MIX[target]), target, SIMULATED_SIZE);
+      ? rowlessFrame(seed, random.pick(ROWLESS_SCENES), random.pick(ROW_CAMERAS), ROW_VIEW_SIZE)
+      : randomRowFrame(seed, random.pick(CAMERA_MIX[target]), target, ROW_VIEW_SIZE);
   return { ...picture, line, classes: rowClasses(mask, mask) };
 }
 
@@ -111,18 +110,23 @@ export function rowlessView({ width, height, rgb: source }: Picture, random: Ran
   return withoutRows({ width, height, rgb });
 }
 
+/** Each pixel's place in one class's part of the mask target. */
+const MASK_PLACES = Uint16Array.from({ length: ROW_VIEW_SIZE.width * ROW_VIEW_SIZE.height }, (_, pixel) => {
+  const [row, column] = [Math.floor(pixel / ROW_VIEW_SIZE.width), pixel % ROW_VIEW_SIZE.width];
+  const cell = (position: number): number => Math.floor(position / PATCH_PX);
+  const part = (position: number): number => cell((position % PATCH_PX) * MASK_CELLS_PER_CELL);
+  return (part(row) * MASK_CELLS_PER_CELL + part(column)) * ROW_CELLS ** 2 + cell(row) * ROW_CELLS + cell(column);
+});
+
 export function writeRowExample(view: RowPhoto, example: Record<string, Float32Array>): void {
   writeRowPlanes(view, example.input);
   writeLineShares(view.line, example.lineShares);
   if (!('maskShares' in example)) return;
   const shares = example.maskShares.fill(0);
-  const part = (position: number): number => (((position % PATCH_PX) * MASK_CELLS_PER_CELL) / PATCH_PX) | 0;
-  for (let row = 0, pixel = 0; row < view.height; row++) {
-    const start = part(row) * MASK_CELLS_PER_CELL * ROW_CELLS ** 2 + ((row / PATCH_PX) | 0) * ROW_CELLS;
-    for (let column = 0; column < view.width; column++, pixel++) {
-      const at = start + part(column) * ROW_CELLS ** 2 + ((column / PATCH_PX) | 0);
-      if (view.classes[pixel] === UNCUT) shares[at] += ROW_WEIGHT;
-      else if (view.classes[pixel] === HARVESTED) shares[shares.length / 2 + at] += 1;
-    }
+  const { classes } = view;
+  const notRow = shares.length / 2;
+  for (let pixel = 0; pixel < classes.length; pixel++) {
+    if (classes[pixel] === UNCUT) shares[MASK_PLACES[pixel]] += ROW_WEIGHT;
+    else if (classes[pixel] === HARVESTED) shares[notRow + MASK_PLACES[pixel]] += 1;
   }
 }
