@@ -3,6 +3,7 @@ import { useEffect, useState, type ReactNode } from 'react';
 import { createRoot } from 'react-dom/client';
 import { DriveScreen } from './drive/drive-screen.tsx';
 import { SafetyNotice } from './drive/safety-notice.tsx';
+import { ReviewScreen } from './review/review-screen.tsx';
 import { SetupScreen } from './setup/setup-screen.tsx';
 import { connect, useStatus } from './shared/connection.ts';
 import { Toast } from './shared/toast.tsx';
@@ -10,7 +11,7 @@ import { TeachScreen } from './teach/teach-screen.tsx';
 
 function Console(): ReactNode {
   const status = useStatus();
-  const [screen, setScreen] = useState<'drive' | 'setup' | 'teach'>('drive');
+  const [screen, setScreen] = useState<'drive' | 'setup' | 'teach' | 'review'>('drive');
   const theme = status?.settings.preferences.theme;
   useEffect(() => {
     if (theme) document.documentElement.dataset.theme = theme;
@@ -20,10 +21,16 @@ function Console(): ReactNode {
   return (
     <>
       {screen === 'drive' && (
-        <DriveScreen status={status} onSetup={() => setScreen('setup')} onTeach={() => setScreen('teach')} />
+        <DriveScreen
+          status={status}
+          onSetup={() => setScreen('setup')}
+          onTeach={() => setScreen('teach')}
+          onReview={() => setScreen('review')}
+        />
       )}
       {screen === 'setup' && <SetupScreen status={status} onDone={() => setScreen('drive')} />}
       {screen === 'teach' && <TeachScreen status={status} onDone={() => setScreen('drive')} />}
+      {screen === 'review' && <ReviewScreen status={status} onDone={() => setScreen('drive')} />}
       {!status.settings.preferences.noticeRead && screen === 'drive' && <SafetyNotice />}
       <Toast />
     </>

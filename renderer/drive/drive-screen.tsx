@@ -3,6 +3,7 @@ import { useState, type ReactNode } from 'react';
 import type { Status } from '../../src/contract/messages.ts';
 import { useLiveFrame } from '../shared/connection.ts';
 import { LivePicture } from '../shared/live-picture.tsx';
+import { REVIEW_TEXT } from '../text/review.ts';
 import { DemoWheel } from './demo-wheel.tsx';
 import { DriveButtons } from './drive-buttons.tsx';
 import { FieldOverlay } from './field-overlay.tsx';
@@ -17,6 +18,7 @@ import { useSoundCues } from './sounds.ts';
 function Instruments({ status }: { status: Status }): ReactNode {
   const frame = useLiveFrame();
   const { preferences, machines, fields } = status.settings;
+  const { receiver } = status.recording;
   const hint = frame?.advice.hint;
   const lights = hint?.lights;
   const needsZero = hint?.measures && status.source.kind !== 'demo' && !machines.at(0)?.trims[hint.cropSide ?? 'row'];
@@ -49,6 +51,8 @@ function Instruments({ status }: { status: Status }): ReactNode {
       <HintCard frame={frame} status={status} />
       <footer className="vitals">
         <span className="source">{status.source.name}</span>
+        {status.recording.dropsVideo && <span className="aside">{REVIEW_TEXT.recording.dropsVideo}</span>}
+        {receiver && receiver.state !== 'fix' && <span className="aside">{REVIEW_TEXT.recording.noPosition}</span>}
         {needsZero && <span className="reminder">Not zeroed</span>}
         {frame?.edge?.line.cropSide && <span>Crop on the {frame.edge.line.cropSide}</span>}
         {frame && <span>Confidence {Math.floor(100 * frame.confidence)} %</span>}
@@ -63,10 +67,12 @@ export function DriveScreen({
   status,
   onSetup,
   onTeach,
+  onReview,
 }: {
   status: Status;
   onSetup: () => void;
   onTeach: () => void;
+  onReview: () => void;
 }): ReactNode {
   const [sheet, setSheet] = useState<'job' | 'learn'>();
   const toggle = (chosen: typeof sheet) => (): void => setSheet(sheet === chosen ? undefined : chosen);
@@ -83,6 +89,10 @@ export function DriveScreen({
           <small>for hints in {preferences.units === 'metric' ? 'centimetres' : 'inches'}</small>
         </button>
       )}
+      <button type="button" className="to-review" data-recording={status.recording.state} onClick={onReview}>
+        {REVIEW_TEXT.title}
+        <small>{REVIEW_TEXT.recording.states[status.recording.state]}</small>
+      </button>
       <DriveButtons status={status} onJob={toggle('job')} onLearn={toggle('learn')} onSetup={onSetup} />
       {sheet === 'job' && <JobSheet status={status} onClose={toggle('job')} />}
       {sheet === 'learn' && <LearnSheet status={status} onClose={toggle('learn')} onTeach={onTeach} />}

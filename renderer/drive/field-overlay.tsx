@@ -1,5 +1,6 @@
 import { type ReactNode } from 'react';
 import type { Hint } from '../../src/contract/advice.ts';
+import { isReadable } from '../../src/contract/display.ts';
 import type { Machine } from '../../src/contract/settings.ts';
 import { CameraModel, type MachinePoint } from '../../src/guidance/camera-model.ts';
 import { edgeRightM, towardsCrop } from '../../src/guidance/ground-edge.ts';
@@ -61,11 +62,9 @@ export function FieldOverlay({
   cropHeightM: number;
 }): ReactNode {
   const { edge, advice } = frame;
-  // Where the model cannot read the picture, its mask would be a guess.
-  const readable = !['unfamiliar-field', 'no-field', 'dust-or-glare', 'too-dark'].includes(advice.state);
   return (
     <>
-      {readable && <CropMask mask={frame.mask} />}
+      {isReadable(advice.state) && <CropMask mask={frame.mask} />}
       <Overlay>
         {advice.hint && machine && (
           <HeaderPath hint={advice.hint} machine={machine} aspect={aspectOf(frame)} cropHeightM={cropHeightM} />

@@ -34,7 +34,8 @@ function Guiding({ frame, hint, status }: { frame: LiveFrame; hint: Hint; status
     Math.sign(hint.lights) !== Math.sign(shown.hint.lights) ||
     hint.cropSide !== shown.hint.cropSide ||
     hint.basis !== shown.hint.basis;
-  if (turned || frame.capturedAtMs - shown.atMs > DIGITS_EVERY_MS) setShown({ hint, atMs: frame.capturedAtMs });
+  if (turned || Math.abs(frame.capturedAtMs - shown.atMs) > DIGITS_EVERY_MS)
+    setShown({ hint, atMs: frame.capturedAtMs });
   const { lights, measures, cropSide, basis } = shown.hint;
   const { preferences, machines } = status.settings;
   const small = (lengthM: number): string => formatLength(Math.abs(lengthM), preferences.units, 'small');

@@ -16,11 +16,15 @@ export async function download(path: string, name?: string, init?: RequestInit):
   return response;
 }
 
+export function saveAddress(fileName: string, content: Blob | string): void {
+  const href = typeof content === 'string' ? content : URL.createObjectURL(content);
+  Object.assign(document.createElement('a'), { href, download: fileName }).click();
+  setTimeout(() => URL.revokeObjectURL(href), SAVE_MS);
+}
+
 export async function saveAs(fileName: string, path: string, name?: string): Promise<void> {
   try {
-    const href = URL.createObjectURL(await (await download(path, name)).blob());
-    Object.assign(document.createElement('a'), { href, download: fileName }).click();
-    setTimeout(() => URL.revokeObjectURL(href), SAVE_MS);
+    saveAddress(fileName, await (await download(path, name)).blob());
   } catch (error) {
     showToast(causeOf(error));
   }

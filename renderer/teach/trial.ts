@@ -56,13 +56,11 @@ async function openReader(modelName: string): Promise<{ reader: Reader; card: Mo
   return { card, reader: onGpu ?? (await openOn('wasm')) };
 }
 
-async function pictureOf(frameId: string): Promise<Picture> {
-  const bitmap = await createImageBitmap(await (await download('/frame', frameId)).blob());
+function pictureOf(bitmap: ImageBitmap): Picture {
   const { width, height } = bitmap;
   const context = new OffscreenCanvas(width, height).getContext('2d', { willReadFrequently: true });
   if (!context) throw new Error('The picture cannot be drawn.');
   context.drawImage(bitmap, 0, 0);
-  bitmap.close();
   const rgba = context.getImageData(0, 0, width, height).data;
   const rgb = new Uint8Array(width * height * 3);
   for (let from = 0, to = 0; to < rgb.length; from++) if ((from & 3) !== 3) rgb[to++] = rgba[from];
@@ -80,20 +78,33 @@ export class TrialModel {
   }
 
   on(frameId: string): Promise<Trial> {
-    const trial = this.#trials.get(frameId) ?? turns.take(() => this.#run(frameId));
+    const trial = this.#trials.get(frameId) ?? turns.take(() => this.#onFrame(frameId));
     this.#trials.delete(frameId);
     this.#trials.set(frameId, trial);
     if (this.#trials.size > MAX_REMEMBERED_FRAMES) this.#trials.delete([...this.#trials.keys()][0]);
     return trial;
   }
 
+  /** The picture is read at once, so the caller may close it. */
+  onPicture(bitmap: ImageBitmap): Promise<Trial> {
+    const picture = pictureOf(bitmap);
+    return turns.take(() => this.#run(picture));
+  }
+
   release(): void {
     void turns.take(async () => (await this.#opened)?.reader.release()).catch(() => undefined);
   }
 
-  async #run(frameId: string): Promise<Trial> {
+  async #onFrame(frameId: string): Promise<Trial> {
+    const bitmap = await createImageBitmap(await (await download('/frame', frameId)).blob());
+    const picture = pictureOf(bitmap);
+    bitmap.close();
+    return this.#run(picture);
+  }
+
+  async #run(picture: Picture): Promise<Trial> {
     const { reader, card } = await (this.#opened ??= openReader(this.#name));
-    const pass = await reader.network.run(shrunkPicture(await pictureOf(frameId), card.input));
+    const pass = await reader.network.run(shrunkPicture(picture, card.input));
     const sighting = reader.interpreter.sightingFrom(pass, {});
     if (!isEdgeCard(card)) return { sighting };
     const output = { ...edgeOutput(pass), texture: pass.inputs.texture.data.slice() };

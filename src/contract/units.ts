@@ -32,6 +32,12 @@ export function formatDistance(lengthM: number, units: Units): string {
   return units === 'metric' ? `${Math.round(lengthM)} m` : `${Math.round(lengthM / FOOT_M)} ft`;
 }
 
+/** In hectares or acres, to no more digits than an estimate has. */
+export function areaIn(areaM2: number, units: Units): string {
+  const area = areaM2 / (units === 'metric' ? 10_000 : 43_560 * FOOT_M ** 2);
+  return area.toFixed(area < 1 ? 2 : area < 100 ? 1 : 0);
+}
+
 const NUMBER = String.raw`(\d+(?:[.,]\d*)?|[.,]\d+)`;
 const FEET = String.raw`(?:ft\.?|feet|foot|['′’])`;
 const INCHES = String.raw`(?:in\.?|inch|inches|["″”]|'')`;
