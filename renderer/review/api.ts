@@ -21,7 +21,7 @@ export function askReview<Asked extends Question>(question: Asked): Promise<Answ
   return post('/review', JSON.stringify(question));
 }
 
-export const addSamples = (): Promise<null> => post('/review/samples');
+export const addSample = (index: number): Promise<null> => post('/review/sample', undefined, String(index));
 
 export function toastFault(error: unknown): void {
   showToast(causeOf(error));

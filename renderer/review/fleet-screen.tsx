@@ -2,7 +2,7 @@ import { useRef, useState, type ReactNode } from 'react';
 import type { Status } from '../../src/contract/messages.ts';
 import { FLEET_KEYS, type FleetFilter } from '../../src/contract/review.ts';
 import { REVIEW_TEXT } from '../text/review.ts';
-import { addSamples, importBundle, toastFault, useAnswer } from './api.ts';
+import { addSample, importBundle, toastFault, useAnswer } from './api.ts';
 import { ExportDialog } from './export-dialog.tsx';
 import { FleetTable, Footnotes, anyUnzeroed } from './fleet-table.tsx';
 import { fileStem } from './format.ts';
@@ -10,6 +10,7 @@ import { FleetReport } from './reports.tsx';
 
 const TEXT = REVIEW_TEXT.fleet;
 const PAGE_ROWS = 50;
+const SAMPLE_RUNS = 3;
 
 interface FleetProps {
   readonly status: Status;
@@ -23,24 +24,29 @@ export function FleetScreen({ status, filter, onFilter, onOpen, onDone }: FleetP
   const { units } = status.settings.preferences;
   const [maxRows, setMaxRows] = useState(PAGE_ROWS);
   const { answer: fleet, fault, askAgain } = useAnswer({ name: 'fleet', filter, maxRows });
-  const [busy, setBusy] = useState<'importing' | 'simulating'>();
+  const [isImporting, setIsImporting] = useState(false);
+  const [sampleNumber, setSampleNumber] = useState<number>();
   const [imports, setImports] = useState<{ text: string; isFault: boolean }[]>([]);
   const [isExporting, setIsExporting] = useState(false);
   const picker = useRef<HTMLInputElement>(null);
-  const work = (name: typeof busy, job: Promise<unknown>): void => {
-    setBusy(name);
-    void job.catch(toastFault).finally(() => {
-      setBusy(undefined);
-      askAgain();
-    });
-  };
   async function importAll(input: HTMLInputElement): Promise<void> {
     setImports([]);
+    setIsImporting(true);
     for (const file of input.files ?? []) {
       const outcome = await importBundle(file);
       setImports((before) => [...before, outcome]);
+      askAgain();
     }
     input.value = '';
+    setIsImporting(false);
+  }
+  async function simulate(): Promise<void> {
+    onFilter({ simulated: true });
+    for (let index = 0; index < SAMPLE_RUNS; index++) {
+      setSampleNumber(index + 1);
+      await addSample(index).then(askAgain, toastFault);
+    }
+    setSampleNumber(undefined);
   }
   const { real = 0, simulated = 0 } = fleet?.runCounts ?? {};
   const ifEmpty =
@@ -56,8 +62,8 @@ export function FleetScreen({ status, filter, onFilter, onOpen, onDone }: FleetP
           {TEXT.simulated(simulated)}
         </button>
         <h1>{REVIEW_TEXT.title}</h1>
-        <button type="button" disabled={busy === 'importing'} onClick={() => picker.current?.click()}>
-          {busy === 'importing' ? TEXT.importing : TEXT.import}
+        <button type="button" disabled={isImporting} onClick={() => picker.current?.click()}>
+          {isImporting ? TEXT.importing : TEXT.import}
         </button>
         <input
           ref={picker}
@@ -65,7 +71,7 @@ export function FleetScreen({ status, filter, onFilter, onOpen, onDone }: FleetP
           accept=".zip"
           multiple
           hidden
-          onChange={(event) => work('importing', importAll(event.target))}
+          onChange={(event) => void importAll(event.target)}
         />
         <button type="button" disabled={!fleet?.rowCount} onClick={() => setIsExporting(true)}>
           {REVIEW_TEXT.exports.title}
@@ -111,18 +117,8 @@ export function FleetScreen({ status, filter, onFilter, onOpen, onDone }: FleetP
           </button>
         )}
         {fleet && (filter.simulated || real === 0) && (
-          <button
-            type="button"
-            className="quiet"
-            disabled={busy === 'simulating'}
-            onClick={() =>
-              work(
-                'simulating',
-                addSamples().then(() => onFilter({ simulated: true })),
-              )
-            }
-          >
-            {busy === 'simulating' ? TEXT.addingSamples : TEXT.addSamples}
+          <button type="button" className="quiet" disabled={sampleNumber !== undefined} onClick={() => void simulate()}>
+            {sampleNumber ? TEXT.addingSample(sampleNumber, SAMPLE_RUNS) : TEXT.addSamples}
           </button>
         )}
       </div>

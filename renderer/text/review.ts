@@ -30,7 +30,7 @@ export const REVIEW_TEXT = {
     emptySimulated: 'No simulated runs yet.',
     noMatch: 'No run passes these filters.',
     addSamples: 'Add simulated runs',
-    addingSamples: 'Simulating three drives…',
+    addingSample: (number: number, count: number): string => `Simulating drive ${number} of ${count}…`,
     import: 'Import',
     importing: 'Importing…',
     imported: (name: string, { added, extended, known }: ImportCounts): string =>

@@ -1,9 +1,8 @@
 // The settings as they hold for the source in use, and what guidance and the log take from them.
 import type { FrameSource } from '../capture/frame-source.ts';
-import { targetOf } from '../contract/card.ts';
+import type { Target } from '../contract/card.ts';
 import type { Size } from '../contract/picture.ts';
 import type { Machine, Settings, Trims } from '../contract/settings.ts';
-import type { Model } from '../engine/model-file.ts';
 import type { GuideSetup } from '../guidance/guide.ts';
 import type { RunFacts } from '../runs/run-log.ts';
 import { DEMO_FIELD, DEMO_GEOMETRY } from '../sim/demo.ts';
@@ -21,6 +20,8 @@ export class ActiveSettings {
   /** Of the source's pictures, once one has come. */
   pictureSize: Size | undefined;
   paused = false;
+  /** Of the model in use. */
+  target: Target = 'edge';
   #source: FrameSource;
   #demoSettings = DEMO_SETTINGS;
   /** "Zero here" before any set-up, which lasts until the source changes. */
@@ -66,6 +67,7 @@ export class ActiveSettings {
       sideLock: preferences.sideLock,
       lightStepM: preferences.lightStepM,
       paused: this.paused,
+      target: this.target,
     };
   }
 
@@ -74,13 +76,13 @@ export class ActiveSettings {
     return { ...this.guideSetup, lightSense: this.current.preferences.lightSense };
   }
 
-  runFacts(model: Model): RunFacts {
+  runFacts(modelId: string): RunFacts {
     const { operators, fields } = this.current;
     return {
       source: this.#source.name,
       simulated: this.#source.kind === 'demo',
-      modelId: model.id,
-      target: targetOf(model.card),
+      modelId,
+      target: this.target,
       machine: this.machine?.name,
       operator: operators.at(0),
       field: fields[0].name,

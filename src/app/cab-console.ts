@@ -4,6 +4,7 @@ import { cameraSource } from '../capture/cameras.ts';
 import { DemoSource } from '../capture/demo-source.ts';
 import type { FrameSource } from '../capture/frame-source.ts';
 import type { Backend, BackendChoice, BackendTrial } from '../contract/backends.ts';
+import { targetOf } from '../contract/card.ts';
 import { nowMs, type CabCommand, type FrameMessage, type Reply, type Status } from '../contract/messages.ts';
 import type { Settings } from '../contract/settings.ts';
 import { rememberedTrials, runTrials } from '../engine/backend-trials.ts';
@@ -93,6 +94,7 @@ export class CabConsole extends EventEmitter<{ frame: [FrameMessage]; result: [L
       warnings: [...this.#recorder.warnings, ...otherWarnings],
       models: this.#models,
       modelId: this.model.id,
+      target: this.#active.target,
       backendChoice: this.#backendChoice,
       backendTrials: this.#trials,
     };
@@ -221,6 +223,7 @@ export class CabConsole extends EventEmitter<{ frame: [FrameMessage]; result: [L
 
   #startLoop(perception: Perception): void {
     this.#latest = this.#active.pictureSize = undefined;
+    this.#active.target = targetOf(perception.model.card);
     const listener = {
       result: (result: LiveResult) => this.#onResult(result),
       outageChanged: () => {
@@ -247,7 +250,7 @@ export class CabConsole extends EventEmitter<{ frame: [FrameMessage]; result: [L
       this.emit('status');
     }
     const isShown = !result.stale && !this.#loop.outage;
-    this.#recorder.frame(this.#active.runFacts(this.model), this.#active.loggedSetup, result, isShown);
+    this.#recorder.frame(this.#active.runFacts(this.model.id), this.#active.loggedSetup, result, isShown);
     if (!isShown) return;
     this.emit('result', result);
     const { mask, edge, confidence } = sighting;

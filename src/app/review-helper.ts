@@ -25,7 +25,7 @@ process.on('disconnect', () => process.exit());
 // Ctrl-C reaches the whole process group; the parent ends its helpers in good order.
 process.on('SIGINT', () => undefined);
 try {
-  setPriority(10);
+  setPriority(5);
 } catch {
   // It was started at a lower priority still.
 }

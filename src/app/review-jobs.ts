@@ -20,7 +20,7 @@ export type Job =
   | { readonly kind: 'question'; readonly question: Question }
   | { readonly kind: 'export'; readonly order: Export }
   | { readonly kind: 'import'; readonly bytes: number }
-  | { readonly kind: 'samples' }
+  | { readonly kind: 'sample'; readonly index: number }
   /** Works out the figures of runs that have none yet, so that Review finds them ready. */
   | { readonly kind: 'tidy' };
 
@@ -84,8 +84,8 @@ export async function doJob(archive: Archive, job: Job): Promise<unknown> {
       return writeExport(archive, job.order, new Socket({ fd: 3, readable: false }));
     case 'import':
       return receiveBundle(archive, job.bytes, process.stdin);
-    case 'samples':
-      return (await import('./sample-runs.ts')).addSampleRuns(archive);
+    case 'sample':
+      return (await import('./sample-runs.ts')).addSampleRun(archive, job.index);
     case 'tidy':
       for (const run of allRuns(archive.database)) await tallyOf(archive.database, run);
       return asOnlyMover(archive, () => Promise.resolve());

@@ -127,7 +127,10 @@ const ROUTES: Partial<Record<string, Route>> = {
       desk.alone({ kind: 'import', bytes: lengthWithin(request, MAX_BUNDLE_BYTES) }, request),
     ),
   ],
-  'POST /review/samples': async ({ desk }) => [MSGPACK, await desk.alone({ kind: 'samples' })],
+  'POST /review/sample': async ({ desk }, index) => [
+    MSGPACK,
+    await desk.alone({ kind: 'sample', index: Number.parseInt(index, 10) || 0 }),
+  ],
   'POST /review/teach': async ({ request, teacher }, json) => {
     await teacher.addMoment(await bodyWithin(request, MAX_MOMENT_BYTES), checked(momentOriginSchema, JSON.parse(json)));
     return [TEXT, ''];

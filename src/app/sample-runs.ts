@@ -13,9 +13,9 @@ import { cuttingXM, renderCabView, type CabScene } from '../sim/cab-view.ts';
 import { DEMO_FIELD, DEMO_GEOMETRY, DemoDrive } from '../sim/demo.ts';
 import { EdgeTracker } from '../vision/edge-tracker.ts';
 
-const SIZE = { width: 640, height: 360 };
+const SIZE = { width: 512, height: 288 };
 const FRAME_S = 0.2;
-const [PASS_S, TURN_S] = [18, 5];
+const [PASS_S, TURN_S] = [13, 4];
 const SPEED_M_PER_S = 1.5;
 const DEGREE_M = 111_195;
 const { rig } = new DemoDrive().advance(0);
@@ -32,8 +32,8 @@ interface Sample {
 
 const SAMPLES: readonly Sample[] = [
   { machine: 'Simulated combine 1', operator: 'Steady driver', biasM: 0, wanderM: 0.08 },
-  { machine: 'Simulated combine 2', operator: 'Weaving driver', biasM: 0.05, wanderM: 0.38, flagAtS: 11 },
-  { machine: 'Simulated combine 3', operator: 'Wary driver', biasM: -0.25, wanderM: 0.1, dustAtS: 30 },
+  { machine: 'Simulated combine 2', operator: 'Weaving driver', biasM: 0.05, wanderM: 0.38, flagAtS: 10 },
+  { machine: 'Simulated combine 3', operator: 'Wary driver', biasM: -0.25, wanderM: 0.1, dustAtS: 22 },
 ];
 
 /** Up one side of the crop, a turn over stubble, and back. The place is on the equator, at sea: no real field. */
@@ -110,10 +110,10 @@ async function record({ database, dataDir }: Archive, perception: Perception, sa
   }
 }
 
-export async function addSampleRuns(archive: Archive): Promise<void> {
+export async function addSampleRun(archive: Archive, index: number): Promise<void> {
   const perception = await Perception.start(await readModel(SHIPPED_EDGE_MODEL), 'auto');
   try {
-    for (const sample of SAMPLES) await record(archive, perception, sample);
+    await record(archive, perception, SAMPLES[index % SAMPLES.length]);
   } finally {
     perception.close();
   }

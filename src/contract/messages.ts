@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import { adviceSchema } from './advice.ts';
 import { BACKENDS, BACKEND_CHOICES, backendTrialSchema } from './backends.ts';
+import { TARGETS } from './card.ts';
 import {
   cameraSchema,
   fieldSchema,
@@ -72,6 +73,7 @@ const statusSchema = z.object({
   models: z.array(z.string()),
   /** Of the model in use. */
   modelId: z.string(),
+  target: z.enum(TARGETS),
   backendChoice: z.enum(BACKEND_CHOICES),
   backendTrials: z.array(backendTrialSchema),
 });

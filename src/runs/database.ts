@@ -5,7 +5,7 @@ import Database from 'better-sqlite3';
 import { fileError } from '../contract/errors.ts';
 
 /** A released migration is never edited: a change is a new entry. `user_version` counts those applied. */
-const MIGRATIONS = [
+export const MIGRATIONS = [
   `CREATE TABLE runs (
      key INTEGER PRIMARY KEY,
      id TEXT NOT NULL UNIQUE,
