@@ -1,7 +1,8 @@
 import type { Backend } from '../contract/backends.ts';
 import type { Random } from '../contract/random.ts';
-import type { FloatTensor } from '../contract/session.ts';
+import type { Tensors } from '../contract/session.ts';
 import { openSession } from '../engine/session.ts';
+import type { Shape } from '../nets/graph.ts';
 import type { Tensor } from '../nets/layers.ts';
 import { trainingGraph, type Objective } from '../nets/training-graph.ts';
 import { initialValues, type Weights } from '../nets/weights.ts';
@@ -22,12 +23,22 @@ export interface TrainingJob extends Compute {
   readonly inputShape: Tensor['shape'];
   /** Weights to go on from, which are left as they are. Folded ones stay folded. */
   readonly start?: Weights;
+  /** Whether convolutions are batch-normalised. By default they are, unless `start` is folded. */
+  readonly normalise?: boolean;
   readonly steps: number;
   readonly peakLearningRate: number;
+  /** The share of the peak rate at each share of the steps, after the warm-up. By default, half a cosine wave. */
+  readonly schedule?: (progress: number) => number;
+  /** The share of the rate at which a parameter learns. */
+  readonly rateShare?: (name: string) => number;
+  /** 0 gives plain Adam. */
+  readonly weightDecay?: number;
   readonly random: Random;
   /** Writes one example of the step's batch: its `input`, and each of the objective's targets. */
   fill(slot: number, example: Record<string, Float32Array>): void;
   onStep?(step: number, loss: number): void;
+  /** Asked after each step. The next step writes over the weights. */
+  shouldStop?(step: number, weights: Weights): Promise<boolean>;
 }
 
 interface Moments {
@@ -55,26 +66,36 @@ function descend(
   }
 }
 
+/** Room for a batch of each of these values, and each example's part of it. */
+export function emptyBatch(
+  batch: number,
+  shapes: Record<string, Shape>,
+): { feeds: Tensors; slots: Record<string, Float32Array>[] } {
+  const feeds: Tensors = {};
+  const slots = Array.from({ length: batch }, (): Record<string, Float32Array> => ({}));
+  for (const [name, dims] of Object.entries(shapes)) {
+    const length = dims.slice(1).reduce((product, size) => product * size, 1);
+    const data = new Float32Array(dims[0] * length);
+    feeds[name] = { data, dims };
+    // A value with a shorter batch is for the first examples alone.
+    for (let slot = 0; slot < dims[0]; slot++) slots[slot][name] = data.subarray(slot * length, (slot + 1) * length);
+  }
+  return { feeds, slots };
+}
+
 /** The same job on the same back end gives the same weights. */
 export async function train(job: TrainingJob): Promise<Weights> {
-  const { inputShape, start, steps } = job;
-  const normalise = !start || Object.keys(start).some((name) => name.endsWith('.gain'));
+  const { inputShape, start, steps, weightDecay = WEIGHT_DECAY } = job;
+  const normalise = job.normalise ?? (!start || Object.keys(start).some((name) => name.endsWith('.gain')));
   const { model, parameters, normalisedLayers, targetShapes } = trainingGraph(job.objective, inputShape, normalise);
   const weights: Weights = structuredClone(start ?? {});
-  const feeds: Record<string, FloatTensor> = {};
+  const [batch] = inputShape;
+  const { feeds, slots } = emptyBatch(batch, { input: inputShape, ...targetShapes });
   const moments = parameters.map((parameter) => {
     const data = (weights[parameter.name] ??= initialValues(parameter, job.random));
     feeds[parameter.name] = { data, dims: parameter.shape };
     return { mean: new Float32Array(data.length), square: new Float32Array(data.length) };
   });
-  const [batch] = inputShape;
-  const slots = Array.from({ length: batch }, (): Record<string, Float32Array> => ({}));
-  for (const [name, dims] of Object.entries({ input: inputShape, ...targetShapes })) {
-    const length = dims.slice(1).reduce((product, size) => product * size, 1);
-    const data = new Float32Array(batch * length);
-    feeds[name] = { data, dims };
-    for (const [slot, example] of slots.entries()) example[name] = data.subarray(slot * length, (slot + 1) * length);
-  }
 
   const session = await openSession(model, job.backend, job.threads);
   try {
@@ -84,10 +105,12 @@ export async function train(job: TrainingJob): Promise<Weights> {
       const loss = outputs.loss.data[0];
       if (!Number.isFinite(loss)) throw new Error(`training went astray at step ${step}: the loss is not a number`);
       const warmth = Math.min(1, step / (WARM_UP_SHARE * steps));
-      const rate = (job.peakLearningRate * warmth * (1 + Math.cos((Math.PI * (step - 1)) / steps))) / 2;
+      const share = job.schedule?.((step - 1) / steps) ?? (1 + Math.cos((Math.PI * (step - 1)) / steps)) / 2;
+      const rate = job.peakLearningRate * warmth * share;
       for (const [index, { name, kind }] of parameters.entries()) {
-        const decay = kind === 'kernel' && normalise ? WEIGHT_DECAY : 0;
-        descend(weights[name], outputs[`${name}.gradient`].data, moments[index], step, rate, decay);
+        const decay = kind === 'kernel' && normalise ? weightDecay : 0;
+        const ownRate = rate * (job.rateShare?.(name) ?? 1);
+        descend(weights[name], outputs[`${name}.gradient`].data, moments[index], step, ownRate, decay);
       }
       for (const name of normalisedLayers.flatMap((layer) => [`${layer}.mean`, `${layer}.variance`])) {
         const latest = outputs[name].data;
@@ -95,6 +118,7 @@ export async function train(job: TrainingJob): Promise<Weights> {
         weights[name] = latest.map((value, channel) => value + STATISTICS_MEMORY * (running[channel] - value));
       }
       job.onStep?.(step, loss);
+      if (await job.shouldStop?.(step, weights)) break;
     }
   } finally {
     await session.release();

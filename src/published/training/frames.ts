@@ -1,0 +1,90 @@
+// What every published method starts from, and ends with.
+import { CARD_FORMAT } from '../../contract/card.ts';
+import { HARVESTED, UNCUT, UNLABELLED, type LabelledPicture, type Size } from '../../contract/picture.ts';
+import type { Line } from '../../contract/sighting.ts';
+import { readTestFrame } from '../../training/evaluation.ts';
+import { isKeptOut, nameOf, readAll } from '../../training/general-model.ts';
+import type { Recipe } from '../../training/general.ts';
+import type { FrameLabels, LabelSet } from '../../training/label-file.ts';
+import { readMask } from '../../training/labelled-frames.ts';
+import type { PublishedCard } from '../reading/index.ts';
+import type { Part } from './fitting.ts';
+
+/** They are all held in memory, so a larger set is thinned evenly. */
+const MAX_FRAMES = 1000;
+/** With fewer, none can be spared, and validation uses other views of the training frames. */
+const MIN_FRAMES_TO_SPLIT = 10;
+
+export interface PublishedJob {
+  readonly sets: readonly LabelSet[];
+  readonly recipe: Recipe;
+  readonly credits: readonly string[];
+  /** A file or folder of pretrained weights, in place of the hub's. */
+  readonly trunk?: string;
+  /** Trains the pretrained trunk too. */
+  readonly fineTune?: boolean;
+}
+
+export interface Frames<Frame> extends Record<Part, readonly Frame[]> {
+  readonly all: readonly Frame[];
+  /** For the card. */
+  readonly sources: readonly string[];
+}
+
+export interface RowFrame extends LabelledPicture {
+  readonly line: Line;
+  readonly hasMask: boolean;
+}
+
+export function labelError({ sets }: PublishedJob, cause: string): Error {
+  return new Error(`${sets.map(({ path }) => path).join(', ')}: ${cause}`);
+}
+
+/** `needs` names what `isUsable` looks for. */
+export async function readFrames<Frame>(
+  job: PublishedJob,
+  needs: string,
+  isUsable: (labels: FrameLabels) => unknown,
+  read: (labels: FrameLabels) => Promise<Frame>,
+): Promise<Frames<Frame>> {
+  const step = Math.ceil(job.sets.flatMap(({ frames }) => frames.filter(isUsable)).length / MAX_FRAMES);
+  const all: Frame[] = [];
+  const sources: string[] = [];
+  for (const set of job.sets) {
+    const chosen = set.frames.filter(isUsable).filter((_, index) => index % step === 0);
+    const frames = await readAll({ ...set, frames: chosen }, read, job.recipe);
+    all.push(...frames);
+    sources.push(`${nameOf(set)}: ${frames.length} of ${set.frames.length} frames`);
+  }
+  if (all.length === 0) throw labelError(job, `no readable frame has ${needs}`);
+  if (all.length < MIN_FRAMES_TO_SPLIT) return { all, sources, training: all, validation: all };
+  const training = all.filter((frame, index) => !isKeptOut(frame, index));
+  return { all, sources, training, validation: all.filter(isKeptOut) };
+}
+
+/** The frames that have a line, which is given in shares of the width. Plant rows take the first class. */
+export function readRowFrames(job: PublishedJob, size: Size): Promise<Frames<RowFrame>> {
+  return readFrames(
+    job,
+    'a line',
+    ({ line }) => line,
+    async ({ image, mask, line }) => {
+      const { picture, truth } = await readTestFrame({ image, line }, size);
+      const classes = mask
+        ? (await readMask(mask, truth.size, size)).values.map((level) => (level ? UNCUT : HARVESTED))
+        : new Uint8Array(size.width * size.height).fill(UNLABELLED);
+      return { ...picture, classes, line: truth.line as Line, hasMask: mask !== undefined };
+    },
+  );
+}
+
+export function cardBasicsOf(
+  { recipe, credits }: PublishedJob,
+  size: Size,
+  data: readonly string[],
+): Pick<PublishedCard, 'format' | 'seed' | 'data' | 'scores' | 'knownAnswer' | 'input'> {
+  const input = { ...size, features: 'published-1' } as const;
+  return { format: CARD_FORMAT, seed: recipe.seed, data: [...data, ...credits], scores: {}, knownAnswer: [], input };
+}
+
+export const square = (sidePx: number): Size => ({ width: sidePx, height: sidePx });
