@@ -2,29 +2,33 @@ import { constants } from 'node:fs';
 import { access, mkdir, stat } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { writeFile } from 'atomically';
+import type { MethodName } from '../compare/method-names.ts';
+import { requireSuited, trainBy, type MethodJob } from '../compare/methods.ts';
 import type { BackendChoice } from '../contract/backends.ts';
 import { aboutFile } from '../contract/errors.ts';
+import { wantedTarget, type ModeChoice } from '../engine/model-choice.ts';
 import { readModel, type Model } from '../engine/model-file.ts';
 import { SHIPPED_EDGE_MODEL } from '../engine/paths.ts';
 import { Perception } from '../engine/perception.ts';
-import { crossValidate, trainGeneral } from '../training/general-model.ts';
+import { crossValidate } from '../training/general-model.ts';
 import type { Recipe } from '../training/general.ts';
 import { readLabelSet, type LabelSet } from '../training/label-file.ts';
 import type { Scores } from '../training/scores.ts';
-import { teach } from '../training/teach.ts';
 import { printLine, reportFault, scoreTable, showProgress } from './output.ts';
 
-interface TrainingOptions {
+interface TrainingOptions extends ModeChoice {
   readonly seed: number;
   readonly backend: BackendChoice;
   readonly threads: number;
   readonly effort: number;
 }
 
+export type MethodOptions = TrainingOptions & Pick<MethodJob, 'base' | 'auxiliaryMask' | 'trunk' | 'fineTune'>;
+
 const shippedModel = (): Promise<Model> => readModel(SHIPPED_EDGE_MODEL);
 
 /** `auto` trains on whichever back end runs the shipped model best. */
-async function recipeFor({ seed, backend, threads, effort }: TrainingOptions): Promise<Recipe> {
+export async function recipeFor({ seed, backend, threads, effort }: TrainingOptions): Promise<Recipe> {
   const recipe = { seed, threads, effort: effort / 100, onProgress: showProgress };
   if (backend !== 'auto') return { ...recipe, backend };
   const perception = await Perception.start(await shippedModel(), backend);
@@ -32,46 +36,47 @@ async function recipeFor({ seed, backend, threads, effort }: TrainingOptions): P
   return { ...recipe, backend: perception.backend };
 }
 
-function readLabelSets(paths: readonly string[]): Promise<LabelSet[]> {
+export function readLabelSets(paths: readonly string[]): Promise<LabelSet[]> {
   return Promise.all(paths.map(readLabelSet));
 }
 
 /** Found out before the training, not after it. */
-async function requireWritable(path: string): Promise<void> {
-  if (!/\.onnx$/i.test(path)) throw new Error('the name of a model must end in .onnx');
-  if ((await stat(path).catch(() => undefined))?.isDirectory()) throw new Error('is a folder');
-  await mkdir(dirname(path), { recursive: true });
-  await access(dirname(path), constants.W_OK);
+export function requireWritable(path: string, extension: '.onnx' | '.html'): Promise<void> {
+  return aboutFile(path, async () => {
+    if (!path.toLowerCase().endsWith(extension))
+      throw new Error(`the name of a ${extension === '.onnx' ? 'model' : 'report'} must end in ${extension}`);
+    if ((await stat(path).catch(() => undefined))?.isDirectory()) throw new Error('is a folder');
+    await mkdir(dirname(path), { recursive: true });
+    await access(dirname(path), constants.W_OK);
+  });
 }
 
 export async function train(
   paths: readonly string[],
-  options: TrainingOptions & { out: string; method: 'teach' | 'general'; credit?: string; base?: string },
+  options: MethodOptions & { out: string; method: MethodName; credit?: string; timed?: boolean },
 ): Promise<void> {
-  // Leaving a field or a frame out of the general recipe would change what its scores mean.
-  const isStrict = options.method === 'general';
-  const sets = isStrict
-    ? await readLabelSets(paths)
-    : (await Promise.all(paths.map((path) => readLabelSet(path).catch(reportFault)))).flatMap((set) => set ?? []);
+  const { method, out } = options;
+  const target = wantedTarget(options);
+  requireSuited(method, target);
+  // Leaving a field out of the general recipe would change what its scores mean.
+  const sets =
+    method === 'general'
+      ? await readLabelSets(paths)
+      : (await Promise.all(paths.map((path) => readLabelSet(path).catch(reportFault)))).flatMap((set) => set ?? []);
   if (sets.length === 0) return;
-  await aboutFile(options.out, () => requireWritable(options.out));
-  const recipe = await recipeFor(options);
+  await requireWritable(out, '.onnx');
+  const recipe = { ...(await recipeFor(options)), onBadFrame: reportFault };
   const credits = options.credit ? [options.credit] : [];
-  const model = isStrict
-    ? await trainGeneral(sets, recipe, credits)
-    : await teach(
-        await readModel(options.base ?? SHIPPED_EDGE_MODEL),
-        sets,
-        { ...recipe, onBadFrame: reportFault },
-        credits,
-      );
-  await aboutFile(options.out, () => writeFile(options.out, model.bytes));
-  if (Object.keys(model.card.scores).length > 0)
-    await printLine(scoreTable(model.card.scores as Record<string, Scores>));
-  await printLine(`Wrote ${options.out}.`);
+  const { bytes, card } = await trainBy(method, { ...options, target, sets, recipe, credits }, options.timed);
+  await aboutFile(out, () => writeFile(out, bytes));
+  if (Object.keys(card.scores).length > 0) await printLine(scoreTable(card.scores as Record<string, Scores>));
+  if ('underTrained' in card && card.underTrained)
+    await printLine('Its validation loss had not settled: more --effort may improve it.');
+  await printLine(`Wrote ${out}.`);
 }
 
 export async function crossval(paths: readonly string[], options: TrainingOptions & { json?: boolean }): Promise<void> {
+  if (wantedTarget(options) !== 'edge') throw new Error('crossval is for --mode edge');
   const scores = await crossValidate(await readLabelSets(paths), await recipeFor(options));
   await printLine(options.json ? JSON.stringify(scores) : scoreTable(scores));
 }

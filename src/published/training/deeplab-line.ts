@@ -1,6 +1,6 @@
 // Trains the row-line network of da Costa and Caarls (2023), with or without its auxiliary segmentation task.
 import type { RowTarget } from '../../contract/card.ts';
-import type { LabelledPicture } from '../../contract/picture.ts';
+import { UNCUT, type LabelledPicture } from '../../contract/picture.ts';
 import type { Random } from '../../contract/random.ts';
 import type { Line } from '../../contract/sighting.ts';
 import type { Model } from '../../engine/model-file.ts';
@@ -11,7 +11,7 @@ import { columnAt } from '../../vision/line.ts';
 import { toLineOutput } from '../reading/index.ts';
 import { cellShares } from './cell-shares.ts';
 import { DECODER_CELL_PX, ROW_CLASSES, decoderScores, lineHead, resnet50 } from './deeplab-network.ts';
-import { cardBasicsOf, labelError, readRowFrames, square, type PublishedJob } from './frames.ts';
+import { cardBasicsOf, labelError, readRowFrames, square, type PublishedJob, type RowFrame } from './frames.ts';
 import { firstOf, softmax, summedRootMeanSquaredErrors } from './more-layers.ts';
 import { trainTransfer, type Transfer } from './transfer.ts';
 
@@ -20,6 +20,8 @@ const BATCH = 16;
 const DECODED = { frozen: 1, fineTuned: 4 };
 /** Views may zoom in, so frames are read a little larger than the network takes them. */
 const READING_SCALE = 1.25;
+/** At 128 px. Adam moves every weight alike, and that layer adds up a whole picture's worth of them. */
+const FIRST_DENSE_RATE_SHARE = 0.1;
 
 export const DEEPLAB_SIDES_PX = [128, 256, 512] as const;
 export interface DeeplabVariant {
@@ -44,14 +46,12 @@ export function deeplabNetwork({ decoder }: DeeplabVariant): Pick<Transfer, 'sou
 }
 
 /** Mirrored, zoomed, shifted and sheared, as a robot a little off its row would see it. */
-export function rowView(
-  frame: LabelledPicture & { line: Line },
-  sidePx: number,
-  random: Random,
-): { picture: LabelledPicture; line: Line } {
-  const [across, down] = [random.sign() * random.scale(0.68, 1.05), random.scale(0.88, 1)];
-  const [x, y] = [0.5 + random.between(-0.14, 0.14), 0.5 + ((1 - down) / 2) * random.between(-1, 1)];
-  const shear = random.between(-0.14, 0.14);
+export function rowView(frame: RowFrame, sidePx: number, random: Random): { picture: LabelledPicture; line: Line } {
+  const [across, down] = [random.sign() * random.between(0.55, 1), random.between(0.8, 1)];
+  const { shift = { x0: 0, x1: 0 } } = frame;
+  const y = 0.5 + ((1 - down) / 2) * random.between(-1, 1);
+  const x = 0.5 + columnAt(shift, y) + Math.max(0.05, (1 - Math.abs(across)) / 2) * random.between(-1, 1);
+  const shear = (shift.x1 - shift.x0) * down + random.between(-0.14, 0.14);
   const [stepX, stepY] = [frame.width / sidePx, frame.height / sidePx];
   const picture = viewOf(
     frame,
@@ -64,8 +64,9 @@ export function rowView(
 
 export async function trainDeeplabLine(variant: DeeplabVariant, target: RowTarget, job: PublishedJob): Promise<Model> {
   const { sidePx, decoder } = variant;
-  const frames = await readRowFrames(job, square(READING_SCALE * sidePx));
-  if (decoder && !frames.all.some(({ hasMask }) => hasMask)) throw labelError(job, 'the decoder needs masks');
+  const frames = await readRowFrames(job, square(READING_SCALE * sidePx), target);
+  if (decoder && !frames.all.some(({ classes }) => classes.includes(UNCUT)))
+    throw labelError(job, 'the decoder needs masks');
   const decoded = job.fineTune ? DECODED.fineTuned : DECODED.frozen;
   const { graph, underTrained, account } = await trainTransfer(
     {
@@ -79,8 +80,7 @@ export async function trainDeeplabLine(variant: DeeplabVariant, target: RowTarge
         const scores = decoderScores(layers, skip, deep);
         return layers.graph.op('Add', [lineLoss, crossEntropy(layers, scores, declare('shares', scores.shape))]);
       },
-      // Adam moves every weight alike, and the first dense layer adds up a whole picture's worth of them.
-      rateShare: (name) => (name === 'line1.kernel' ? Number(process.env.RS ?? 0.1) * (128 / sidePx) ** 2 : 1),
+      rateShare: (name) => (name === 'line1.kernel' ? FIRST_DENSE_RATE_SHARE * (128 / sidePx) ** 2 : 1),
       view(part, random) {
         const { picture, line } = rowView(random.pick(frames[part]), sidePx, random);
         const shares = decoder && { shares: cellShares(picture, DECODER_CELL_PX, ROW_CLASSES) };

@@ -20,8 +20,10 @@ const COOLING_FROM = 0.7;
 export type Part = 'training' | 'validation';
 export type Slot = Record<string, Float32Array>;
 
-export interface Fitting
-  extends Pick<TrainingJob, 'objective' | 'inputShape' | 'start' | 'normalise' | 'peakLearningRate' | 'rateShare'> {
+export interface Fitting extends Pick<
+  TrainingJob,
+  'objective' | 'inputShape' | 'start' | 'normalise' | 'peakLearningRate' | 'rateShare'
+> {
   /** At the usual effort. */
   readonly steps: number;
   readonly validationBatches: number;

@@ -1,12 +1,13 @@
 // What every published method starts from, and ends with.
-import { CARD_FORMAT } from '../../contract/card.ts';
-import { HARVESTED, UNCUT, UNLABELLED, type LabelledPicture, type Size } from '../../contract/picture.ts';
+import { CARD_FORMAT, type RowTarget } from '../../contract/card.ts';
+import { UNLABELLED, type Size } from '../../contract/picture.ts';
 import type { Line } from '../../contract/sighting.ts';
 import { readTestFrame } from '../../training/evaluation.ts';
 import { isKeptOut, nameOf, readAll } from '../../training/general-model.ts';
 import type { Recipe } from '../../training/general.ts';
 import type { FrameLabels, LabelSet } from '../../training/label-file.ts';
-import { readMask } from '../../training/labelled-frames.ts';
+import { lanesBeside } from '../../training/lanes.ts';
+import { rowClasses, type RowPhoto } from '../../training/row-photos.ts';
 import type { PublishedCard } from '../reading/index.ts';
 import type { Part } from './fitting.ts';
 
@@ -31,10 +32,7 @@ export interface Frames<Frame> extends Record<Part, readonly Frame[]> {
   readonly sources: readonly string[];
 }
 
-export interface RowFrame extends LabelledPicture {
-  readonly line: Line;
-  readonly hasMask: boolean;
-}
+export type RowFrame = RowPhoto & { readonly line: Line };
 
 export function labelError({ sets }: PublishedJob, cause: string): Error {
   return new Error(`${sets.map(({ path }) => path).join(', ')}: ${cause}`);
@@ -62,20 +60,30 @@ export async function readFrames<Frame>(
   return { all, sources, training, validation: all.filter(isKeptOut) };
 }
 
-/** The frames that have a line, which is given in shares of the width. Plant rows take the first class. */
-export function readRowFrames(job: PublishedJob, size: Size): Promise<Frames<RowFrame>> {
-  return readFrames(
+/** As Cutline's own row training reads them. A frame's lanes stay on one side of the split. */
+export async function readRowFrames(job: PublishedJob, size: Size, target: RowTarget): Promise<Frames<RowFrame>> {
+  const frames = await readFrames(
     job,
     'a line',
     ({ line }) => line,
-    async ({ image, mask, line }) => {
-      const { picture, truth } = await readTestFrame({ image, line }, size);
-      const classes = mask
-        ? (await readMask(mask, truth.size, size)).values.map((level) => (level ? UNCUT : HARVESTED))
+    async (labels) => {
+      const { picture, truth } = await readTestFrame(labels, size, 'row');
+      const classes = truth.mask
+        ? rowClasses(truth.mask, size)
         : new Uint8Array(size.width * size.height).fill(UNLABELLED);
-      return { ...picture, classes, line: truth.line as Line, hasMask: mask !== undefined };
+      const line = truth.line as Line;
+      const lanes = (target === 'lane' && truth.mask && lanesBeside(line, truth.mask)) || [line];
+      return lanes.map((own) => ({
+        ...picture,
+        classes,
+        line: own,
+        shift: { x0: own.x0 - line.x0, x1: own.x1 - line.x1 },
+      }));
     },
   );
+  const [all, training, validation] = [frames.all, frames.training, frames.validation].map((part) => part.flat());
+  if (training.length === 0 || validation.length === 0) throw labelError(job, `too few frames show a ${target}`);
+  return { sources: frames.sources, all, training, validation };
 }
 
 export function cardBasicsOf(

@@ -50,7 +50,8 @@ export function concat(layers: Layers, parts: readonly Tensor[]): Tensor {
   const names = parts.map(({ name }) => name);
   return layers.record(graph.op('Concat', names, { axis: 1 }), [batch, channels, height, width], (gradient) => {
     let first = 0;
-    for (const { name, shape } of parts) layers.addGradient(name, slice(graph, gradient, 1, first, (first += shape[1])));
+    for (const { name, shape } of parts)
+      layers.addGradient(name, slice(graph, gradient, 1, first, (first += shape[1])));
   });
 }
 

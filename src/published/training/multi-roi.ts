@@ -45,7 +45,7 @@ function meanError(examples: readonly { green: Plane; line: Line }[], windows: W
 
 export async function trainMultiRoi(job: PublishedJob): Promise<Model> {
   const { backend, threads, onProgress } = job.recipe;
-  const { all, sources } = await readRowFrames(job, SIZE);
+  const { all, sources } = await readRowFrames(job, SIZE, 'lane');
   const graph = excessGreenGraph();
   const session = await openSession(graph.encode(), backend, threads);
   const inputsFor = planeInputs(SIZE);

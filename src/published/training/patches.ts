@@ -31,7 +31,9 @@ export function findPatches(frames: readonly LabelledPicture[], sidePx: number):
     return { frame, corners };
   });
   return CLASS_NAMES.map((_, kind) =>
-    byFrame.map(({ frame, corners }) => ({ frame, corners: corners[kind] })).filter(({ corners }) => corners.length > 0),
+    byFrame
+      .map(({ frame, corners }) => ({ frame, corners: corners[kind] }))
+      .filter(({ corners }) => corners.length > 0),
   );
 }
 
