@@ -5,7 +5,7 @@ import { openReader, openSession } from '../../src/engine/session.ts';
 import { readModel } from '../../src/engine/model-file.ts';
 import { SHIPPED_EDGE_MODEL } from '../../src/engine/paths.ts';
 import { simulatedFrames } from '../../src/training/test-frames.ts';
-import { WSCAS_SHAPE, wscasNetwork } from './wscas.ts';
+import { PUBLISHED_NETWORKS, randomlyWeighted } from './published-networks.ts';
 
 const [backend, what, threads] = process.argv.slice(2) as [Backend, string, string];
 
@@ -19,7 +19,7 @@ async function medianMs(count: number, work: (index: number) => Promise<unknown>
   return quantile(timesMs.slice(count / 4), 0.5);
 }
 
-if (what !== 'wscas') {
+if (!(what in PUBLISHED_NETWORKS)) {
   const model = await readModel(SHIPPED_EDGE_MODEL);
   // With the bar out of reach, every frame takes the second look too.
   const caution =
@@ -28,11 +28,9 @@ if (what !== 'wscas') {
   const frames = [...simulatedFrames(700, 10)];
   console.log(await medianMs(800, (index) => reader.see(frames[index % frames.length].picture)));
 } else {
-  const session = await openSession(wscasNetwork(), backend, Number(threads));
-  const picture = {
-    data: Float32Array.from({ length: 3 * 360 * 360 }, (_, index) => (index % 251) / 251),
-    dims: WSCAS_SHAPE,
-  };
-  console.log(await medianMs(40, () => session.run({ picture })));
+  const { model, dims } = randomlyWeighted(what);
+  const session = await openSession(model, backend, Number(threads));
+  const picture = { data: Float32Array.from({ length: 3 * dims[2] * dims[3] }, (_, at) => (at % 251) / 251), dims };
+  console.log(await medianMs(what === 'wscas' ? 40 : 8, () => session.run({ picture })));
 }
 process.exit();

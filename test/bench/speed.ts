@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { cutline } from '../support/cli.ts';
 import { demoView, ffmpeg, writeDemoVideo, writePng } from '../support/files.ts';
+import { PUBLISHED_NETWORKS } from './published-networks.ts';
 import { report } from './report.ts';
 
 function frameMs(...args: string[]) {
@@ -17,10 +18,12 @@ export function benchFrameSpeed() {
     const oursMs = frameMs(backend, 'cutline');
     report(`${backend}: decoded frame to line, one thread`, oursMs, ' ms');
     report('  in a field that needs its sides compared', frameMs(backend, 'doubtful'), ' ms');
-    for (const threads of ['1', '2']) {
-      const wscasMs = frameMs(backend, 'wscas', threads);
-      report(`  WSCAS network alone, ${threads} thread(s)`, wscasMs, ' ms');
-      report('    Cutline is faster by', wscasMs / oursMs, '×', ['≥', 10]);
+    for (const [name, { mode }] of Object.entries(PUBLISHED_NETWORKS)) {
+      for (const threads of ['1', '2']) {
+        const theirsMs = frameMs(backend, name, threads);
+        report(`  ${name} network alone, ${threads} thread(s)`, theirsMs, ' ms');
+        if (mode === 'edge') report('    Cutline is faster by', theirsMs / oursMs, '×', ['≥', 10]);
+      }
     }
   }
 }

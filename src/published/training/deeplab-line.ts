@@ -13,7 +13,7 @@ import { cellShares } from './cell-shares.ts';
 import { DECODER_CELL_PX, ROW_CLASSES, decoderScores, lineHead, resnet50 } from './deeplab-network.ts';
 import { cardBasicsOf, labelError, readRowFrames, square, type PublishedJob, type RowFrame } from './frames.ts';
 import { firstOf, softmax, summedRootMeanSquaredErrors } from './more-layers.ts';
-import { trainTransfer, type Transfer } from './transfer.ts';
+import { trainTransfer, type TransferNetwork } from './transfer.ts';
 
 const BATCH = 16;
 /** The decoder costs many times what the line head does, so on a frozen trunk it sees one example of each batch. */
@@ -23,9 +23,8 @@ const READING_SCALE = 1.25;
 /** At 128 px. Adam moves every weight alike, and that layer adds up a whole picture's worth of them. */
 const FIRST_DENSE_RATE_SHARE = 0.1;
 
-export const DEEPLAB_SIDES_PX = [128, 256, 512] as const;
 export interface DeeplabVariant {
-  readonly sidePx: (typeof DEEPLAB_SIDES_PX)[number];
+  readonly sidePx: keyof typeof BUDGETS;
   readonly decoder: boolean;
 }
 
@@ -35,7 +34,7 @@ const BUDGETS = {
   512: { views: 600, steps: 400 },
 };
 
-export function deeplabNetwork({ decoder }: DeeplabVariant): Pick<Transfer, 'source' | 'stem' | 'body' | 'outputs'> {
+export function deeplabNetwork({ decoder }: DeeplabVariant): TransferNetwork {
   return {
     ...resnet50(decoder),
     outputs: (layers, features) => ({

@@ -1,5 +1,6 @@
 // Trains a head on a pretrained trunk: on the frozen trunk's features, worked out once, or end to end.
 /// <reference lib="esnext.float16" />
+import type { Picture } from '../../contract/picture.ts';
 import { Random } from '../../contract/random.ts';
 import { openSession } from '../../engine/session.ts';
 import type { Graph, Shape } from '../../nets/graph.ts';
@@ -7,7 +8,6 @@ import { inferenceGraph } from '../../nets/inference-graph.ts';
 import { Layers, type Tensor } from '../../nets/layers.ts';
 import type { Weights } from '../../nets/weights.ts';
 import { scaled } from '../../training/general.ts';
-import type { Picture } from '../../contract/picture.ts';
 import { writePlanes } from '../reading/planes.ts';
 import { fit, type Fitted, type Fitting, type Part } from './fitting.ts';
 import type { PublishedJob } from './frames.ts';
@@ -48,8 +48,14 @@ export interface Transfer {
 
 type Feeding = Pick<Fitting, 'objective' | 'inputShape' | 'fill'> & { readonly account: string };
 
-function withTail(transfer: Transfer, layers: Layers, features: Features): Features {
+export type TransferNetwork = Pick<Transfer, 'source' | 'stem' | 'body' | 'tail' | 'outputs'>;
+
+function withTail(transfer: TransferNetwork, layers: Layers, features: Features): Features {
   return features.with(-1, transfer.tail?.(layers, features[features.length - 1]) ?? features[features.length - 1]);
+}
+
+export function trunkFeatures(transfer: TransferNetwork, layers: Layers, input: Tensor): Features {
+  return withTail(transfer, layers, transfer.body(layers, transfer.stem(layers, input)));
 }
 
 function writeAll(example: Record<string, Float32Array>, values: Record<string, ArrayLike<number>>): void {
@@ -117,8 +123,7 @@ export async function trainTransfer(
   transfer: Transfer,
   job: PublishedJob,
 ): Promise<Omit<Fitted, 'weights'> & { graph: Graph }> {
-  const trunk = (layers: Layers, input: Tensor): Features =>
-    withTail(transfer, layers, transfer.body(layers, transfer.stem(layers, input)));
+  const trunk = (layers: Layers, input: Tensor): Features => trunkFeatures(transfer, layers, input);
   const pretrained = await readTrunk(transfer.source, trunk, job.trunk);
   const feeding = job.fineTune ? endToEnd(transfer, pretrained) : await fromCache(transfer, pretrained, job);
   const { weights, underTrained, account } = await fit(
