@@ -18,6 +18,7 @@ import {
 } from './options.ts';
 import { clearProgress, reportFault } from './output.ts';
 import { addRunsCommands } from './runs-commands.ts';
+import { addTrainCommands } from './train-command.ts';
 
 function buildProgram(args: readonly string[]): Command {
   const { version } = createRequire(import.meta.url)('../../package.json') as { version: string };
@@ -25,14 +26,6 @@ function buildProgram(args: readonly string[]): Command {
   const command = (usage: string, description: string, options: readonly Option[]): Command =>
     addCommand(program, usage, description, options);
   const backend = (): Option => backendOption().default('auto');
-  const trainingOptions = (): Option[] => [
-    modeOption(),
-    targetOption(),
-    seedOption(),
-    backend(),
-    new Option('--threads <n>', 'more than one is slower on two cores').argParser(wholeNumber(1, 64)).default(1),
-    new Option('--effort <percent>', 'of the usual training time').argParser(wholeNumber(1, 1000)).default(100),
-  ];
 
   withOptions(program, consoleOptions())
     .description('Finds the edge of the standing crop and advises the driver. With no command, opens the console.')
@@ -55,19 +48,7 @@ function buildProgram(args: readonly string[]): Command {
     new Option('--overlay <path>', 'draw the results: a picture or video file for one input, or a folder'),
     jsonOption(),
   ]).action(async (inputs, options) => (await import('./detect.ts')).detect(inputs, options));
-  command('train <labels...>', 'train a model from label files or folders of cut-outs', [
-    new Option('--out <file>', 'the .onnx file to write').makeOptionMandatory(),
-    new Option('--method <name>', 'teach: adapt the shipped model; general: its own recipe, one label file a field')
-      .choices(['teach', 'general'])
-      .default('teach'),
-    new Option('--base <file>', 'the model to teach, in place of the shipped one'),
-    new Option('--credit <text>', "the data's source and terms, for the model's card"),
-    ...trainingOptions(),
-  ]).action(async (labels, options) => (await import('./train.ts')).train(labels, options));
-  command('crossval <labels...>', 'score the general recipe on each field, left out of training in turn', [
-    ...trainingOptions(),
-    jsonOption(),
-  ]).action(async (labels, options) => (await import('./train.ts')).crossval(labels, options));
+  addTrainCommands(program);
   command('eval <labels...>', 'score a model on labelled frames', [
     modeOption(),
     targetOption(),
@@ -81,6 +62,7 @@ function buildProgram(args: readonly string[]): Command {
     seedOption(),
     new Option('--full', 'run every scenario, which takes some minutes'),
     cameraOption(),
+    new Option('--report <file>', 'in row mode: write an HTML page with the table and plots'),
     modelOption(),
     backend(),
     jsonOption(),

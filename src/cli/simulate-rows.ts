@@ -1,28 +1,23 @@
+import { writeFile } from 'atomically';
 import type { RowTarget } from '../contract/card.ts';
+import { aboutFile } from '../contract/errors.ts';
 import { mean, rounded } from '../contract/numbers.ts';
 import { scramble } from '../contract/random.ts';
 import { chosenModel } from '../engine/model-choice.ts';
 import type { Model } from '../engine/model-file.ts';
 import { Perception } from '../engine/perception.ts';
 import { FIRST_TRAINING_SEED } from '../sim/field.ts';
-import { ROW_SETS, STAGES, stageField, type RowSet } from '../sim/row-field.ts';
-import { runRowTrial, type RowTrial, type RowTrialResult } from '../sim/row-loop.ts';
-import { percent, printLine, showProgress, table } from './output.ts';
+import { ROW_SETS, STAGES, stageField } from '../sim/row-field.ts';
+import { runRowTrial } from '../sim/row-loop.ts';
+import { printLine, showProgress, table } from './output.ts';
 import { eyesOf } from './eyes.ts';
-import type { CameraSet, SimulateOptions } from './options.ts';
+import type { SimulateOptions } from './options.ts';
+import { rowReport, rowTable, type RowOutcome, type RowPlan } from './row-report.ts';
 
 const CAMERAS = { both: ['overhead', 'tunnel'], overhead: ['overhead'], tunnel: ['tunnel'] } as const;
 
-interface Plan {
-  readonly set: RowSet;
-  readonly stage: number;
-  readonly direction: RowTrial['direction'];
-  readonly camera: CameraSet;
-}
-export type RowOutcome = Plan & RowTrialResult & { readonly name: string; readonly perfectLineErrorM: number };
-
 /** The harder sets are driven one way only. */
-function plansFor({ full, camera }: SimulateOptions): Plan[] {
+function plansFor({ full, camera }: SimulateOptions): RowPlan[] {
   const stages = STAGES.map((_, index) => index + 1);
   const usual = camera ?? 'both';
   if (!full) return stages.map((stage) => ({ set: 'published', stage, direction: 'out', camera: usual }));
@@ -41,23 +36,9 @@ function plansFor({ full, camera }: SimulateOptions): Plan[] {
   );
 }
 
-const millimetres = (lengthM: number): string => `${(1000 * lengthM).toFixed(1)} mm`;
-
-function rowTable(trials: readonly RowOutcome[]): string[][] {
-  return [
-    ['simulated trial', 'mean error', 'perfect line', 'guided', 'by tunnel camera', 'lost'],
-    ...trials.map((trial) => [
-      trial.name,
-      millimetres(trial.meanErrorM),
-      millimetres(trial.perfectLineErrorM),
-      percent(trial.guidedShare),
-      percent(trial.tunnelShare),
-      trial.lost ? 'yes' : 'no',
-    ]),
-  ];
-}
-
 export async function simulateRows(model: Model, target: RowTarget, options: SimulateOptions): Promise<void> {
+  if (options.report && !/\.html?$/i.test(options.report))
+    throw new Error(`${options.report}: the name of a report must end in .html`);
   const plans = plansFor(options);
   const laneModel = target === 'lane' ? model : await chosenModel({ target: 'lane' });
   const overhead = await Perception.start(model, options.backend);
@@ -85,6 +66,8 @@ export async function simulateRows(model: Model, target: RowTarget, options: Sim
     overhead.close();
     tunnel.close();
   }
+  const { report } = options;
+  if (report) await aboutFile(report, () => writeFile(report, rowReport(trials, target, options.seed)));
   if (!options.json) return printLine(table(rowTable(trials)));
   const meanErrorM = rounded(mean(trials.map((trial) => trial.meanErrorM)), 4);
   const brief = trials.map((trial) => ({ ...trial, errorsM: undefined }));

@@ -18,6 +18,7 @@ import { ROW_CAMERA_ASPECT, RowView } from './row-view.ts';
 
 const ROBOT = { trackM: 1.04, speedMPerS: 0.4, maxTurnRadPerS: 0.5 };
 const STEP_S = 0.1;
+export const STEP_M = ROBOT.speedMPerS * STEP_S;
 const WHEEL_NOISE = { memory: 0.75, spreadMPerS: 0.01 };
 const START_OFF_M = 0.12;
 const LOST_M = 0.25;
@@ -95,7 +96,7 @@ export async function runRowTrial(trial: RowTrial): Promise<RowTrialResult> {
   let orderedRadPerS = 0;
   const errorsM: number[] = [];
   const counts = { guided: 0, tunnel: 0 };
-  const steps = Math.round((layout.lengthM - END_MARGIN_M) / ROBOT.speedMPerS / STEP_S);
+  const steps = Math.round((layout.lengthM - END_MARGIN_M) / STEP_M);
   while (errorsM.length < steps && Math.abs(errorsM.at(-1) ?? 0) <= LOST_M) {
     const atMs = 1000 * STEP_S * errorsM.length;
     const seen = await Promise.all(looks.map((look) => look(robotPose(xM, yM, headingRad), atMs)));

@@ -40,8 +40,12 @@ function classesBeside(line: Line | null, target: RowTarget, { width, height }: 
 }
 
 /** One photograph; or, where lanes are wanted and the label is a row's, one for each lane beside it. */
-export async function readRowPhotos(labels: FrameLabels, target: RowTarget): Promise<RowPhoto[]> {
-  const { picture, truth } = await readTestFrame(labels, ROW_PHOTO_SIZE, 'row');
+export async function readRowPhotos(
+  labels: FrameLabels,
+  target: RowTarget,
+  size = ROW_PHOTO_SIZE,
+): Promise<RowPhoto[]> {
+  const { picture, truth } = await readTestFrame(labels, size, 'row');
   const { mask, line = null } = truth;
   const photo = { ...picture, line, classes: mask ? rowClasses(mask, picture) : classesBeside(line, target, picture) };
   const lanes = target === 'lane' && mask && line ? lanesBeside(line, mask) : undefined;

@@ -48,9 +48,9 @@ export function simulatedRowPhoto(target: RowTarget, random: Random): RowPhoto {
 }
 
 /** Cropped, sheared and perhaps mirrored. A shear is what the rows do when the camera moves sideways. */
-export function reframed(photo: RowPhoto, variety: RowVariety, random: Random): RowPhoto {
+export function reframed(photo: RowPhoto, variety: RowVariety, random: Random, size = ROW_VIEW_SIZE): RowPhoto {
   const { line, shift = { x0: 0, x1: 0 } } = photo;
-  const { width, height } = ROW_VIEW_SIZE;
+  const { width, height } = size;
   const across = random.sign() * random.between(variety.minWidth, 1);
   const down = random.between(variety.minHeight, 1);
   const centreY = 0.5 + ((1 - down) / 2) * random.between(-1, 1);
@@ -64,7 +64,7 @@ export function reframed(photo: RowPhoto, variety: RowVariety, random: Random): 
       across: [(across * photo.width) / width, 0],
       down: [(shear * photo.width) / height, (down * photo.height) / height],
     },
-    ROW_VIEW_SIZE,
+    size,
   );
   const [x0, x1] = [-0.5, 0.5].map((fromMiddle) =>
     line ? 0.5 + (columnAt(line, centreY + fromMiddle * down) - centreX - fromMiddle * shear) / across : NaN,
