@@ -2,9 +2,11 @@ import { chmodSync, existsSync, mkdirSync, readFileSync, symlinkSync } from 'nod
 import { join } from 'node:path';
 import { crc32 } from 'node:zlib';
 import * as fc from 'fast-check';
+import { decode } from 'fast-png';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { cameraModes, listLinuxCameras, parseAvFoundationList, parseDirectShowList } from '../src/capture/cameras.ts';
 import { Decoder } from '../src/capture/decoder.ts';
+import { greyPng } from '../src/capture/grey-png.ts';
 import { decodeStill, inspectMedia, listMedia } from '../src/capture/media-files.ts';
 import { multipartCutter } from '../src/capture/packets.ts';
 import { takeStill } from '../src/capture/stills.ts';
@@ -175,6 +177,20 @@ test('a folder is listed in natural order, without hidden files or others', asyn
     ['9.PNG', '10.jpg', 'z/1.mp4'].map((name) => join(folder, name)),
   );
 });
+
+test('a grey PNG reads back whole, checksums and all', () =>
+  fc.assert(
+    fc.asyncProperty(
+      fc.integer({ min: 1, max: 9 }),
+      fc.uint8Array({ minLength: 9, maxLength: 90 }),
+      async (width, levels) => {
+        const height = Math.floor(levels.length / width);
+        const values = levels.slice(0, width * height);
+        const read = decode(await greyPng({ width, height, values }), { checkCrc: true });
+        expect([read.width, read.height, read.channels, ...read.data]).toEqual([width, height, 1, ...values]);
+      },
+    ),
+  ));
 
 describe('video', () => {
   test('each frame comes once, with its own time and its own copy, even at an uneven rate and for a slow reader', async () => {

@@ -2,9 +2,9 @@
 import { realpathSync, statSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { basename, dirname, extname, join, parse, resolve } from 'node:path';
-import { encode } from 'fast-png';
 import type { DecodedFrame } from '../capture/decoder.ts';
 import { Encoder } from '../capture/encoder.ts';
+import { greyPng } from '../capture/grey-png.ts';
 import { STILL_NAME, VIDEO_NAME, type MediaFile } from '../capture/media-files.ts';
 import { aboutFile } from '../contract/errors.ts';
 import type { Sighting } from '../contract/sighting.ts';
@@ -93,10 +93,7 @@ export class InputOutputs {
     if (masks) {
       const number = isVideo ? `-${String(index).padStart(6, '0')}` : '';
       const path = this.#names.claim(masks, parse(this.#source).name + number, '.png');
-      const png = encode(
-        { ...sourceSize, data: enlargeMask(sighting.mask, sourceSize).values, channels: 1 },
-        { zlib: { level: 1 } },
-      );
+      const png = await greyPng(enlargeMask(sighting.mask, sourceSize));
       await aboutFile(path, () => mkdir(masks, { recursive: true }).then(() => writeFile(path, png)));
     }
     if (overlay && copy) {
