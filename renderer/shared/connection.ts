@@ -24,8 +24,8 @@ const NOT_CONNECTED: Reply = { fault: 'Cutline is not answering.' };
 /** A frame with its picture decoded, so that the two are always drawn together. */
 export interface LiveFrame extends FrameMessage {
   readonly picture: ImageBitmap;
-  /** By this page's `performance.now()`. */
-  readonly staleAtMs: number;
+  /** By this page's `performance.now()`. A recorded frame never goes stale. */
+  readonly staleAtMs?: number;
 }
 
 const status = new Observable<Status | undefined>(undefined);

@@ -82,7 +82,7 @@ export function LivePicture({ frame, children }: { frame: LiveFrame; children: R
     <div className="picture" style={fittedStyle(picture)} data-frame={frame.id} data-captured-at={frame.capturedAtMs}>
       <canvas ref={canvas} className="video" width={picture.width} height={picture.height} />
       {children}
-      <Veil staleAtMs={frame.staleAtMs} />
+      {frame.staleAtMs !== undefined && <Veil staleAtMs={frame.staleAtMs} />}
     </div>
   );
 }
