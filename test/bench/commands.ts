@@ -79,6 +79,28 @@ function benchLabelled(dir: string) {
   }
 }
 
+/** At a hundredth of the usual training, which leaves the part that grows with the input. */
+function benchStudies(dir: string) {
+  for (const frames of [4, 40]) {
+    const fields = ['1', '2', '3'].map((seed) => {
+      const folder = join(dir, `field-${frames}-${seed}`);
+      cutline(['sample', folder, '--frames', String(frames), '--seed', seed]);
+      return join(folder, 'labels.json');
+    });
+    const [train, test] = fields;
+    timeCommand(`compare, ${frames} frames, 1 % effort`, [
+      'compare',
+      '--train',
+      train,
+      '--test',
+      test,
+      '--effort',
+      '1',
+    ]);
+    timeCommand('  crossval on three such fields', ['crossval', ...fields, '--effort', '1']);
+  }
+}
+
 async function benchRuns(dir: string) {
   for (const minutes of [1, 10]) {
     const cab = await loopingConsole(dir, 'full-speed');
@@ -149,6 +171,7 @@ export async function benchCommands(dir: string) {
     photographs: benchPhotographs,
     videos: benchVideos,
     labelled: benchLabelled,
+    studies: benchStudies,
     simulate: () => timeCommand('simulate', ['simulate']),
     runs: benchRuns,
     launch: benchLaunch,

@@ -50,7 +50,7 @@ async function reportEnd(title: string, cab: Awaited<ReturnType<typeof loopingCo
   await cab.stop();
   report(`${title}: frames`, frames, '');
   report('  with a hint', (100 * hints) / frames, ' %');
-  report(`  warnings at the end ${warnings.join(' ')}`, warnings.length, '', ['≤', 0]);
+  report(['  warnings at the end', ...warnings].join(': '), warnings.length, '', ['≤', 0]);
   report('  child processes at the end', children, '');
   reportDrift(samples);
 }
