@@ -13,10 +13,18 @@ import { givesMask } from './methods.ts';
 
 /** Frames are decoded this many at a time and then run, so that no decoder competes with a timed frame. */
 const FRAMES_AT_A_TIME = 32;
+const WARM_UP_MS = 600;
 
 export interface Measured {
   readonly frames: readonly (FrameScore & { readonly ms: number })[];
   readonly examples: ReadonlyMap<FrameLabels, Sighting>;
+}
+
+/** Code is slow until it has been compiled, which would count most against the quickest method. */
+async function warmUp(reader: Reader, frames: readonly TestFrame[]): Promise<void> {
+  const endMs = performance.now() + WARM_UP_MS;
+  for (let at = 0; frames.length > 0 && performance.now() < endMs; at++)
+    await reader.see(frames[at % frames.length].picture);
 }
 
 export async function measure(
@@ -29,7 +37,6 @@ export async function measure(
   const frames: Measured['frames'][number][] = [];
   const examples = new Map<FrameLabels, Sighting>();
   try {
-    await reader.msPerFrame();
     for (let first = 0; first < labelled.length; first += FRAMES_AT_A_TIME) {
       const decoded = new Map<FrameLabels, TestFrame>();
       const next = labelled.slice(first, first + FRAMES_AT_A_TIME);
@@ -37,6 +44,7 @@ export async function measure(
         if (read.status === 'fulfilled') decoded.set(labels, read.value);
         else onBadFrame?.(read.reason);
       }
+      if (frames.length === 0) await warmUp(reader, [...decoded.values()]);
       for (const [labels, { picture, truth }] of decoded) {
         const startMs = performance.now();
         const sighting = await reader.see(picture);

@@ -21,7 +21,7 @@ const DECODED = { frozen: 1, fineTuned: 4 };
 /** Views may zoom in, so frames are read a little larger than the network takes them. */
 const READING_SCALE = 1.25;
 /** At 128 px. Adam moves every weight alike, and that layer adds up a whole picture's worth of them. */
-const FIRST_DENSE_RATE_SHARE = 0.1;
+const FIRST_DENSE_RATE_SHARE = 0.2;
 
 export interface DeeplabVariant {
   readonly sidePx: keyof typeof BUDGETS;
