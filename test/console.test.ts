@@ -4,7 +4,6 @@ import { mkdirSync, readFileSync, readdirSync, rmSync } from 'node:fs';
 import { get } from 'node:http';
 import { join } from 'node:path';
 import { decode, encode } from '@msgpack/msgpack';
-import Database from 'better-sqlite3';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { WebSocket } from 'ws';
 import { CabConsole, type ConsoleOptions } from '../src/app/cab-console.ts';
@@ -17,6 +16,7 @@ import { listRuns } from '../src/runs/run-list.ts';
 import { cutline, serve } from './support/cli.ts';
 import { demoView, scratchDir, writeDemoVideo, writeFile, writePng } from './support/files.ts';
 import { mockCamera } from './support/mock-camera.ts';
+import { query } from './support/runs.ts';
 
 async function started(options: Partial<ConsoleOptions> = {}) {
   const dataDir = options.dataDir ?? scratchDir();
@@ -25,12 +25,6 @@ async function started(options: Partial<ConsoleOptions> = {}) {
   cab.on('frame', (frame) => frames.push(frame));
   onTestFinished(() => cab.close());
   return { cab, dataDir, frames };
-}
-
-function query(dataDir: string, sql: string) {
-  const database = new Database(databasePath(dataDir));
-  onTestFinished(() => void database.close());
-  return database.prepare(sql).raw().all();
 }
 
 describe('the server', () => {

@@ -81,11 +81,11 @@ export class RunLog {
   readonly #momentAtMs: { doubtful?: number; ordinary?: number } = {};
   /** Those whose rows may still change. */
   readonly #segments = new Map<SegmentWriter, Promise<void> | undefined>();
+  readonly #flagsMs: number[] = [];
   #waiting: Write[] = [];
   #segment: SegmentWriter | undefined;
   #setupJson = '';
   #frames = 0;
-  #flaggedUntilMs = -Infinity;
   #retryVideoAtMs = 0;
   #positionSecond = -1;
   #ended = false;
@@ -157,7 +157,7 @@ export class RunLog {
     if (kind !== 'flag') return;
     this.#keepMoment('flagged');
     this.#add(['flagSegments', timeMs - FLAG_REACH_MS]);
-    this.#flaggedUntilMs = timeMs + FLAG_REACH_MS;
+    this.#flagsMs.push(timeMs);
   }
 
   position({ latitudeDeg, longitudeDeg, speedMPerS }: Fix, atMs: number): void {
@@ -178,7 +178,9 @@ export class RunLog {
     const segments = [...this.#segments.keys()];
     const isLast = this.#ended && segments.every(({ finished }) => finished);
     const rows = segments.map(({ firstFrame, startMs, endMs, bytes }): Write => {
-      const isFlagged = startMs <= this.#flaggedUntilMs;
+      const isFlagged = this.#flagsMs.some(
+        (flagMs) => startMs - FLAG_REACH_MS <= flagMs && flagMs <= endMs + FLAG_REACH_MS,
+      );
       return ['segment', firstFrame, startMs, endMs, bytes, Number(isFlagged), Number(this.facts.simulated)];
     });
     if (this.#waiting.length === 0 && !isLast && !segments.some(({ finished }) => finished)) return;

@@ -1,4 +1,4 @@
-import { readFileSync, readdirSync } from 'node:fs';
+import { readFileSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Decoder } from '../../src/capture/decoder.ts';
@@ -14,13 +14,31 @@ import { loopedVideo } from './speed.ts';
 
 const SECONDS = 30;
 
-/** Resident memory of a process and all below it. Linux only. */
-function residentMb(pid: string): number {
+/** A process and all below it. Linux only. */
+function treeOf(pid: string): string[] {
   const children = readdirSync(`/proc/${pid}/task`).flatMap((task) =>
     readFileSync(`/proc/${pid}/task/${task}/children`, 'utf8').split(' '),
   );
-  const ownKb = Number(/VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]);
-  return ownKb / 1024 + sum(children.filter(Boolean).map(residentMb));
+  return [pid, ...children.filter(Boolean).flatMap(treeOf)];
+}
+
+const residentMb = (pid: string) =>
+  Number(/VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]) / 1024;
+
+/** With that of its children that have ended, such as the encoders of past segments. */
+const processorS = (pid: string) =>
+  sum(
+    readFileSync(`/proc/${pid}/stat`, 'utf8')
+      .replace(/^.*\) /, '')
+      .split(' ')
+      .slice(11, 15)
+      .map(Number),
+  ) / 100;
+
+function folderBytes(folder: string) {
+  return sum(
+    readdirSync(folder, { recursive: true, encoding: 'utf8' }).map((name) => statSync(join(folder, name)).size),
+  );
 }
 
 /** A file's frames are decoded ahead of their time, which a camera's cannot be: so that delay is measured apart. */
@@ -71,16 +89,19 @@ export async function benchLive(dir: string) {
     const server = await serve(['--source', video, '--data-dir', dataDir, '--backend', backend]);
     await page.goto(server.url);
     await page.evaluate(watchPaints);
-    const startMs = performance.now();
+    const overTree = (measure: (pid: string) => number) =>
+      process.platform === 'linux' ? sum(treeOf(String(server.child.pid)).map(measure)) : NaN;
+    const [startMs, startS] = [performance.now(), overTree(processorS)];
     await sleep(1000 * (SECONDS - 3));
-    const memoryMb = process.platform === 'linux' ? residentMb(String(server.child.pid)) : null;
+    const memoryMb = overTree(residentMb);
+    const cores = (1000 * (overTree(processorS) - startS)) / (performance.now() - startMs);
     const delaysMs = await page.evaluate<number[]>('delaysMs');
     const paintsPerS = (1000 * delaysMs.length) / (performance.now() - startMs);
     await page.getByText('Video ended').waitFor();
     await server.stop();
     await page.close();
     report(
-      `live 720p at 30 fps on ${backend}, browser open: frames processed`,
+      `live 720p at 30 fps on ${backend}, recording, browser open: frames processed`,
       (100 * listRuns(dataDir)[0].frames) / (30 * SECONDS),
       ' %',
       ['≥', 95],
@@ -91,6 +112,8 @@ export async function benchLive(dir: string) {
       100,
     ]);
     report('  main, helper and ffmpeg together', memoryMb, ' MB', ['≤', 600]);
+    report('    their processor time', cores, ' cores', ['≤', 1]);
+    report('  recorded, all included', (folderBytes(dataDir) * 3600) / SECONDS / 1e9, ' GB an hour', ['≤', 1]);
   }
   await browser.close();
 }

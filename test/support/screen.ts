@@ -44,7 +44,7 @@ export async function withCamera(look?: Partial<FieldLook>) {
 
 /** Controls that are too small for a glove, off the screen, or too narrow for their words. */
 export function awkwardControls(page: Page) {
-  return page.locator('button:visible, input:visible').evaluateAll((controls) =>
+  return page.locator('button:visible, input:visible, select:visible').evaluateAll((controls) =>
     controls
       .filter((control) => {
         const { width, height, right, bottom } = control.getBoundingClientRect();
