@@ -51,7 +51,12 @@ export function ReplayView({ player, view, status, trialModel }: ReplayProps): R
   const setup = past.findLast((event) => event.kind === 'setup')?.detail;
   const outage = past.findLast((event) => event.kind === 'outage')?.detail;
   const machine = setup?.geometry && { name: '', sourceKey: '', geometry: setup.geometry, trims: setup.trims };
-  const statusThen = { ...status, outage, settings: { ...status.settings, machines: machine ? [machine] : [] } };
+  const statusThen = {
+    ...status,
+    outage,
+    target: view.run.target,
+    settings: { ...status.settings, machines: machine ? [machine] : [] },
+  };
   const lights = frame?.advice.hint?.lights;
   const isTrying = trialModel !== undefined && isPaused && frame?.hasPicture;
   return (

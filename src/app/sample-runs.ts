@@ -102,6 +102,8 @@ async function record({ database, dataDir }: Archive, perception: Perception, sa
       const { eastM, northM } = scenes[id++];
       const place = { latitudeDeg: northM / DEGREE_M, longitudeDeg: eastM / DEGREE_M };
       log.position({ ...place, speedMPerS: SPEED_M_PER_S, timeOfDayMs: atMs }, atMs);
+      // Known to the log from the start, it is mended like any run if this is cut short.
+      if (atMs % 5000 === 0) log.commit(database);
       if (atMs / 1000 === flagAtS) log.event('flag', atMs);
     }
   } finally {

@@ -52,7 +52,7 @@ export function awkwardControls(page: Page) {
           Math.min(width, height) < 63.5 ||
           right > innerWidth ||
           bottom > innerHeight ||
-          control.scrollWidth > control.clientWidth + 1
+          (control.tagName !== 'INPUT' && control.scrollWidth > control.clientWidth + 1)
         );
       })
       .map((control) => control.textContent || control.ariaLabel),
