@@ -1,7 +1,5 @@
 // Recording and its faults.
 import { execFileSync } from 'node:child_process';
-import { createSocket } from 'node:dgram';
-import { once } from 'node:events';
 import { appendFileSync, readFileSync, readdirSync, rmSync, statSync } from 'node:fs';
 import * as promises from 'node:fs/promises';
 import { join } from 'node:path';
@@ -10,76 +8,18 @@ import * as fc from 'fast-check';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { WebSocket } from 'ws';
 import { splitPictures } from '../src/capture/film.ts';
-import { NmeaReader } from '../src/capture/nmea.ts';
-import { checkReceiver } from '../src/capture/receiver.ts';
 import { nowMs } from '../src/contract/messages.ts';
-import type { RecordingSettings } from '../src/contract/settings.ts';
 import { databasePath, openDatabase, withArchive } from '../src/runs/database.ts';
-import { Recorder } from '../src/runs/recorder.ts';
-import { stretchAt } from '../src/runs/replay.ts';
-import { listRuns, runById } from '../src/runs/run-list.ts';
+import { listRuns } from '../src/runs/run-list.ts';
 import { packFrames, recordingFolder, segmentPaths, unpackFrames } from '../src/runs/segment-files.ts';
 import { keepQuota, usedBytes } from '../src/runs/storage.ts';
 import { cutline, serve } from './support/cli.ts';
 import { ffmpeg, scratchDir, writeFile } from './support/files.ts';
-import { FACTS, SETUP, query, recordRun, resultOf } from './support/runs.ts';
+import { childrenOf, commandOf, mismatched, recording, replayed } from './support/recorder.ts';
+import { query, recordRun, resultOf } from './support/runs.ts';
 
 vi.mock('node:fs/promises', { spy: true });
 const isLinux = process.platform === 'linux';
-
-function recording(dataDir = scratchDir(), settings: RecordingSettings = { quotaGb: 1 }) {
-  const recorder = new Recorder(
-    dataDir,
-    () => settings,
-    () => undefined,
-  );
-  let id = 0;
-  const timer = setInterval(() => recorder.frame(FACTS, SETUP, resultOf(id++, nowMs()), true), 50);
-  const close = () => {
-    clearInterval(timer);
-    return recorder.close();
-  };
-  onTestFinished(close);
-  const frames = () => listRuns(dataDir).at(-1)?.frames ?? 0;
-  const goesOn = async () => {
-    const before = frames();
-    await expect.poll(frames).toBeGreaterThan(before);
-  };
-  return { recorder, dataDir, close, goesOn, given: () => id, warnings: () => recorder.warnings.join() };
-}
-
-function childrenOf(pid: number | undefined) {
-  return readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').split(' ').filter(Boolean).map(Number);
-}
-function commandOf(pid: number) {
-  return promises.readFile(`/proc/${pid}/cmdline`, 'utf8').catch(() => '');
-}
-
-/** Every stored picture's own number, decoded by ffmpeg, beside those of its overlay and its mask. */
-function replayed(dataDir: string, runId: string) {
-  return withArchive(dataDir, async (archive) => {
-    const run = runById(archive.database, runId);
-    const numbers: number[][] = [];
-    for (let atMs = 0; atMs <= run.durationMs;) {
-      const { frames, pictures, toMs } = await stretchAt(archive, run, atMs);
-      atMs = toMs;
-      if (pictures.length === 0) continue;
-      const bars = ffmpeg(
-        '-f h264 -i - -vf scale=8:1:flags=area -pix_fmt gray -f rawvideo -'.split(' '),
-        Buffer.concat(pictures),
-      );
-      for (const { id, picture, mask } of frames) {
-        if (picture === undefined) continue;
-        const shown = bars
-          .subarray(8 * picture, 8 * picture + 8)
-          .reduce((total, bar, bit) => total + (bar > 127 ? 1 << bit : 0), 0);
-        numbers.push([shown, id % 256, mask.values[0]]);
-      }
-    }
-    return numbers;
-  });
-}
-const mismatched = (numbers: number[][]) => numbers.filter((three) => new Set(three).size > 1);
 
 describe('video', () => {
   test('keeps each overlay with its picture, after dropped frames and across segments', async () => {
@@ -113,7 +53,7 @@ describe('video', () => {
     const { sighting, advice } = resultOf(1, 0);
     const frame = { id: 1, timeMs: 5, mask: sighting.mask, confidence: 0.5, advice: { state: advice.state } };
     const batch = Buffer.from(await packFrames([frame, frame]));
-    fc.assert(
+    await fc.assert(
       fc.property(fc.nat(batch.length - 1), fc.uint8Array(), (kept, noise) => {
         const frames = unpackFrames(Buffer.concat([batch, batch.subarray(0, kept), noise]));
         expect(frames.slice(0, 2).map(({ mask }) => [...mask.values])).toEqual(
@@ -341,90 +281,5 @@ describe('faults', () => {
     expect(new Set(steps.map(({ detail }) => detail).filter((step) => /^SCAN [a-z]/.test(step)))).toEqual(
       new Set(['SCAN storage', 'SCAN runs USING INDEX live_runs', 'SCAN segments USING INDEX segments_to_drop']),
     );
-  });
-});
-
-describe('the receiver', () => {
-  const sentence = (body: string) =>
-    `$${body}*${Buffer.from(body)
-      .reduce((sum, byte) => sum ^ byte, 0)
-      .toString(16)
-      .padStart(2, '0')}\r\n`;
-  const RMC = sentence('GNRMC,101500.00,A,5230.00000000,N,00115.00000000,W,3.888,,310727,,,D,V');
-  const read = (text: string) => new NmeaReader().push(Buffer.from(text, 'latin1'));
-
-  test('reads each kind of position, and takes no empty field or lost fix for one', () => {
-    expect(read(RMC)).toEqual([
-      { latitudeDeg: 52.5, longitudeDeg: -1.25, speedMPerS: expect.closeTo(2, 3), timeOfDayMs: 36_900_000 },
-    ]);
-    const gns = sentence('GNGNS,101500.00,3330.0,S,15115.0,E,RRNN,12,0.6,10.0,20.0,1.0,0000');
-    expect(read(sentence('GPVTG,,T,,M,1.944,N,3.6,K,A') + gns)).toMatchObject([
-      { latitudeDeg: -33.5, longitudeDeg: 151.25, speedMPerS: expect.closeTo(1, 3) },
-    ]);
-    expect(read(sentence('GPVTG,,T,,M,,N,,K,A') + gns)[0].speedMPerS).toBeUndefined();
-    const none = [
-      'GPGGA,,,,,,0,,,,M,,M,,',
-      'GPGGA,101500,,,,,1,,,,M,,M,,',
-      'GPRMC,101500,V,5230.0,N,00115.0,W,0,,310727,,,N',
-      'GNGNS,101500,5230.0,N,00115.0,W,NN,0,,,,,',
-    ];
-    expect(read(none.map(sentence).join('') + RMC.replace('5230', '5231'))).toEqual([]);
-  });
-
-  test('finds its sentences among any noise, however the stream is cut, and gives only real places', () => {
-    const field = fc.oneof(
-      fc.constantFrom('', 'A', 'N', 'E', '1', '5230.5', '99999.9', '-1', '1e9', '.'),
-      fc.stringMatching(/^[\w.]{0,6}$/),
-    );
-    fc.assert(
-      fc.property(
-        fc.uint8Array(),
-        fc.integer({ min: 1, max: 90 }),
-        fc.constantFrom('GGA', 'RMC', 'GNS', 'GLL', 'VTG'),
-        fc.array(field, { maxLength: 15 }),
-        (noise, step, kind, fields) => {
-          const stream = Buffer.concat([
-            noise,
-            Buffer.from(RMC),
-            noise,
-            Buffer.from(sentence([`GP${kind}`, ...fields].join())),
-          ]);
-          const reader = new NmeaReader();
-          const fixes = Array.from({ length: stream.length }, (_, piece) =>
-            reader.push(stream.subarray(piece * step, (piece + 1) * step)),
-          ).flat();
-          expect(fixes[0].latitudeDeg).toBe(52.5);
-          expect(fixes.length).toBeLessThan(3);
-          expect(fixes.every((fix) => Math.abs(fix.latitudeDeg) <= 90 && Math.abs(fix.longitudeDeg) <= 180)).toBe(true);
-        },
-      ),
-    );
-  });
-
-  test('is checked from a file, and names a port that is not there', async () => {
-    const path = writeFile(join(scratchDir(), 'süd feld.nmea'), `# a comment\n${RMC}`);
-    expect(await checkReceiver({ kind: 'file', path }, 30_000)).toMatchObject({ fix: { latitudeDeg: 52.5 } });
-    expect((await checkReceiver({ kind: 'serial', path: `${path}.absent`, baudRate: 9600 }, 30_000)).fault).toContain(
-      '.absent',
-    );
-  });
-
-  test('gives a run its positions by UDP, and is never answered', async () => {
-    const [finder, sender] = [createSocket('udp4').bind(0, '127.0.0.1'), createSocket('udp4')];
-    await once(finder, 'listening');
-    const { port } = finder.address();
-    finder.close();
-    const answers: unknown[] = [];
-    sender.on('message', (message) => answers.push(message));
-    const { recorder, dataDir } = recording(scratchDir(), { quotaGb: 1, receiver: { kind: 'udp', port } });
-    const timer = setInterval(() => sender.send(RMC, port, '127.0.0.1'), 100);
-    onTestFinished(() => {
-      clearInterval(timer);
-      sender.close();
-    });
-    await expect
-      .poll(() => query(dataDir, 'SELECT DISTINCT latitude_deg, longitude_deg FROM positions'))
-      .toEqual([[52.5, -1.25]]);
-    expect([recorder.status.receiver, answers]).toEqual([{ state: 'fix' }, []]);
   });
 });

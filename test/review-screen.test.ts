@@ -179,8 +179,8 @@ test('notes, the track and the exports of a run, in which names stay text', asyn
 });
 
 test('a drive is recorded by itself, and its flagged moment goes to another model and to Teach', async () => {
-  const { page, tap, shows, state, dataDir, settings } = await withCamera();
-  await expect.poll(state).toBe('guiding');
+  const { page, tap, shows, dataDir, settings } = await withCamera();
+  await page.locator('.overlay .edge').waitFor({ state: 'attached' });
   await shows('● Rec');
   await tap('Flag');
   await tap('Setup');

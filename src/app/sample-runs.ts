@@ -45,7 +45,11 @@ function sceneAt(
   const isTurning = turned > 0 && turned < 1;
   const field = {
     ...DEMO_FIELD,
-    layout: { ...DEMO_FIELD.layout, bendM: 0, endYM: isTurning ? -100 : Infinity },
+    layout: {
+      ...DEMO_FIELD.layout,
+      bendM: 0,
+      endYM: turned === 1 ? Infinity : isTurning ? -100 : SPEED_M_PER_S * PASS_S + 6,
+    },
     light: { ...DEMO_FIELD.light, dust: timeS >= dustAtS && timeS < dustAtS + 4 ? 0.97 : 0 },
   };
   const strayM = biasM + wanderM * Math.sin(timeS / 2.2 - 3);

@@ -9,7 +9,7 @@ import type { Second } from './seconds.ts';
 const SETTLING_S = 3;
 /** This long away from an edge ends a pass. A stop, a pause or dust does not. */
 const TURN_S = 3;
-const TURNING: readonly GuidanceState[] = ['headland', 'searching', 'no-field', 'reversing'];
+const TURNING: readonly GuidanceState[] = ['headland', 'searching', 'no-field', 'unfamiliar-field', 'reversing'];
 const TROUBLES: readonly GuidanceState[] = ['unfamiliar-field', 'dust-or-glare', 'too-dark', 'camera-moved'];
 const MIN_TROUBLE_S = 2;
 /** A moved camera is noticed only after some distance, and the offsets until then are not the driver's. */
