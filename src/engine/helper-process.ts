@@ -25,7 +25,8 @@ export class HelperProcess {
     this.backend = backend;
     this.#child = fork(builtPath('engine', 'helper.js'), {
       serialization: 'advanced',
-      execArgv: [],
+      // Left alone, V8 keeps enlarging its room for young objects through the first minutes of a shift.
+      execArgv: ['--max-semi-space-size=4'],
       stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
     });
     this.#child.on('exit', (code, signal) => this.close(`its helper ended with ${signal ?? `code ${code}`}`));
