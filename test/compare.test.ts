@@ -35,13 +35,13 @@ describe('statistics', () => {
     expect(lettersOf(groups, anova, 'highest')).toEqual(['c', 'b', 'b', 'a', 'c']);
   });
 
-  test('groups of any size share a letter exactly when they do not differ', () => {
+  test('groups of any size share a letter exactly when they do not differ', async () => {
     const group = fc.record({
       count: fc.integer({ min: 2, max: 60 }),
       mean: fc.integer({ min: 0, max: 30 }),
       deviation: fc.integer({ min: 0, max: 15 }),
     });
-    fc.assert(
+    await fc.assert(
       fc.property(fc.array(group, { minLength: 2, maxLength: 7 }), (groups) => {
         const anova = anovaOf(groups) as Anova;
         const letters = lettersOf(groups, anova, 'lowest');
@@ -135,6 +135,27 @@ describe('cutline compare', () => {
     ]);
     expect(methods[0].iou).toBeGreaterThan(0.85);
     expect(methods[0].lateralError).toBeLessThan(0.01);
+  });
+
+  test('trains by one method alone, and gives the same file twice', () => {
+    const [first, second] = ['first.onnx', 'second.onnx'].map((name) => {
+      const out = join(dir, name);
+      const { stdout } = cutline([
+        'train',
+        edges[1],
+        '--method',
+        'wscas',
+        '--effort',
+        '1',
+        '--backend',
+        'cpu',
+        '--out',
+        out,
+      ]);
+      expect(stdout).toContain('under-trained');
+      return readFileSync(out);
+    });
+    expect(first.equals(second)).toBe(true);
   });
 
   test.each([

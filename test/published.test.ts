@@ -9,7 +9,6 @@ import { trainingGraph, type Objective } from '../src/nets/training-graph.ts';
 import { houghEdge } from '../src/published/reading/hough-edge.ts';
 import { removeIslands } from '../src/published/reading/islands.ts';
 import { laneBetweenRows } from '../src/published/reading/sliding-windows.ts';
-import { rowView } from '../src/published/training/deeplab-line.ts';
 import { fit } from '../src/published/training/fitting.ts';
 import * as more from '../src/published/training/more-layers.ts';
 import { readTrunk } from '../src/published/training/trunk-weights.ts';
@@ -75,8 +74,8 @@ function plane(width: number, height: number, isSet: (x: number, y: number) => b
 const between = (min: number, max: number) => fc.double({ min, max, noNaN: true });
 const lines = (min: number, max: number) => fc.record({ x0: between(min, max), x1: between(min, max) });
 
-test('the Hough edge finder finds a straight edge on either hand, past an island and a hole', () => {
-  fc.assert(
+test('the Hough edge finder finds a straight edge on either hand, past an island and a hole', async () => {
+  await fc.assert(
     fc.property(lines(0.25, 0.75), fc.constantFrom('left', 'right'), (line, cropSide) => {
       const isCrop = (x: number, y: number) => x < columnAt(line, y) === (cropSide === 'left');
       const isSpeck = (x: number, y: number) => Math.abs(Math.abs(x - 0.5) - 0.4) < 0.04 && Math.abs(y - 0.5) < 0.1;
@@ -91,9 +90,9 @@ test('the Hough edge finder finds a straight edge on either hand, past an island
   for (const isCrop of [true, false]) expect(houghEdge(plane(45, 45, () => isCrop))).toBeUndefined();
 });
 
-test('sliding windows find the middle of two rows, and nothing beside one', () => {
+test('sliding windows find the middle of two rows, and nothing beside one', async () => {
   const windows = { topWidth: 1, bottomWidth: 1, reach: 0.2 };
-  fc.assert(
+  await fc.assert(
     fc.property(lines(0.4, 0.6), (line) => {
       const green = plane(160, 120, (x, y) => Math.abs(Math.abs(x - columnAt(line, y)) - 0.25) < 0.03);
       expect(laneBetweenRows(green, windows)).toEqual({
@@ -104,20 +103,6 @@ test('sliding windows find the middle of two rows, and nothing beside one', () =
   );
   const oneRow = plane(160, 120, (x) => Math.abs(x - 0.25) < 0.03);
   expect(laneBetweenRows(oneRow, windows)).toBeUndefined();
-});
-
-test("a view's line stays on its row", () => {
-  fc.assert(
-    fc.property(lines(0.45, 0.55), fc.nat(), (line, seed) => {
-      const { values: classes } = plane(80, 80, (x, y) => Math.abs(x - columnAt(line, y)) < 0.025);
-      const frame = { width: 80, height: 80, rgb: new Uint8Array(80 * 80 * 3), classes, line };
-      const view = rowView(frame, 64, new Random(seed));
-      for (const row of [4, 32, 60]) {
-        const column = Math.floor(64 * columnAt(view.line, (row + 0.5) / 64));
-        if (column >= 0 && column < 64) expect(view.picture.classes[row * 64 + column]).toBe(255);
-      }
-    }),
-  );
 });
 
 test('fitting stops early once validation has settled, and says when it has not', async () => {

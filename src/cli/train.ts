@@ -71,7 +71,7 @@ export async function train(
   await aboutFile(out, () => writeFile(out, bytes));
   if (Object.keys(card.scores).length > 0) await printLine(scoreTable(card.scores as Record<string, Scores>));
   if ('underTrained' in card && card.underTrained)
-    await printLine('Its validation loss had not settled: more --effort may improve it.');
+    await printLine('It is under-trained: more --effort, or --fine-tune for a pretrained trunk, may improve it.');
   await printLine(`Wrote ${out}.`);
 }
 

@@ -99,7 +99,7 @@ export function comparisonNotes({ methods, backend, threads }: Comparison): stri
     `Methods that share a letter do not differ (one-way ANOVA, then least significant difference, p < ${SIGNIFICANCE}); a is best.`,
     `Every method is timed from decoded frame to line, one at a time, on ${backend} with ${threads} thread${threads > 1 ? 's' : ''}.`,
     ...(methods.some(({ underTrained }) => underTrained)
-      ? ['* Under-trained: its budget ended before its validation loss had settled.']
+      ? ['* Under-trained: its budget ended before its validation loss had settled, or its trunk was frozen.']
       : []),
   ];
 }

@@ -3,7 +3,7 @@ import { ROW_TARGETS, cardBasics, inputSidePx } from '../../contract/card.ts';
 
 const basics = cardBasics.extend({
   input: z.object({ width: inputSidePx, height: inputSidePx, features: z.literal('published-1') }),
-  /** Its budget ended before its validation loss had stopped falling. */
+  /** Its budget ended before its validation loss had stopped falling, or its trunk was frozen. */
   underTrained: z.boolean(),
 });
 const share = z.number().positive().max(4);

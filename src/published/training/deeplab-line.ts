@@ -1,17 +1,15 @@
 // Trains the row-line network of da Costa and Caarls (2023), with or without its auxiliary segmentation task.
 import type { RowTarget } from '../../contract/card.ts';
-import { UNCUT, type LabelledPicture } from '../../contract/picture.ts';
-import type { Random } from '../../contract/random.ts';
+import { UNCUT } from '../../contract/picture.ts';
 import type { Line } from '../../contract/sighting.ts';
 import type { Model } from '../../engine/model-file.ts';
 import { crossEntropy } from '../../nets/cross-entropy.ts';
 import { sealModel } from '../../training/model-export.ts';
-import { viewOf } from '../../training/views.ts';
-import { columnAt } from '../../vision/line.ts';
+import { PHOTO_VARIETY, reframed } from '../../training/row-views.ts';
 import { toLineOutput } from '../reading/index.ts';
 import { cellShares } from './cell-shares.ts';
 import { DECODER_CELL_PX, ROW_CLASSES, decoderScores, lineHead, resnet50 } from './deeplab-network.ts';
-import { cardBasicsOf, labelError, readRowFrames, square, type PublishedJob, type RowFrame } from './frames.ts';
+import { cardBasicsOf, labelError, readRowFrames, square, type PublishedJob } from './frames.ts';
 import { firstOf, softmax, summedRootMeanSquaredErrors } from './more-layers.ts';
 import { trainTransfer, type TransferNetwork } from './transfer.ts';
 
@@ -44,23 +42,6 @@ export function deeplabNetwork({ decoder }: DeeplabVariant): TransferNetwork {
   };
 }
 
-/** Mirrored, zoomed, shifted and sheared, as a robot a little off its row would see it. */
-export function rowView(frame: RowFrame, sidePx: number, random: Random): { picture: LabelledPicture; line: Line } {
-  const [across, down] = [random.sign() * random.between(0.55, 1), random.between(0.8, 1)];
-  const { shift = { x0: 0, x1: 0 } } = frame;
-  const y = 0.5 + ((1 - down) / 2) * random.between(-1, 1);
-  const x = 0.5 + columnAt(shift, y) + Math.max(0.05, (1 - Math.abs(across)) / 2) * random.between(-1, 1);
-  const shear = (shift.x1 - shift.x0) * down + random.between(-0.14, 0.14);
-  const [stepX, stepY] = [frame.width / sidePx, frame.height / sidePx];
-  const picture = viewOf(
-    frame,
-    { centre: [x * frame.width, y * frame.height], across: [across * stepX, 0], down: [shear * stepX, down * stepY] },
-    square(sidePx),
-  );
-  const [x0, x1] = [-0.5, 0.5].map((end) => 0.5 + (columnAt(frame.line, y + end * down) - x - end * shear) / across);
-  return { picture, line: { x0, x1 } };
-}
-
 export async function trainDeeplabLine(variant: DeeplabVariant, target: RowTarget, job: PublishedJob): Promise<Model> {
   const { sidePx, decoder } = variant;
   const frames = await readRowFrames(job, square(READING_SCALE * sidePx), target);
@@ -81,7 +62,8 @@ export async function trainDeeplabLine(variant: DeeplabVariant, target: RowTarge
       },
       rateShare: (name) => (name === 'line1.kernel' ? FIRST_DENSE_RATE_SHARE * (128 / sidePx) ** 2 : 1),
       view(part, random) {
-        const { picture, line } = rowView(random.pick(frames[part]), sidePx, random);
+        const picture = reframed(random.pick(frames[part]), PHOTO_VARIETY, random, square(sidePx));
+        const line = picture.line as Line;
         const shares = decoder && { shares: cellShares(picture, DECODER_CELL_PX, ROW_CLASSES) };
         return { picture, targets: { line: Float32Array.from([line.x0, line.x1], toLineOutput), ...shares } };
       },

@@ -1,13 +1,11 @@
 // What every published method starts from, and ends with.
 import { CARD_FORMAT, type RowTarget } from '../../contract/card.ts';
-import { UNLABELLED, type Size } from '../../contract/picture.ts';
+import type { Size } from '../../contract/picture.ts';
 import type { Line } from '../../contract/sighting.ts';
-import { readTestFrame } from '../../training/evaluation.ts';
 import { isKeptOut, nameOf, readAll } from '../../training/general-model.ts';
 import type { Recipe } from '../../training/general.ts';
 import type { FrameLabels, LabelSet } from '../../training/label-file.ts';
-import { lanesBeside } from '../../training/lanes.ts';
-import { rowClasses, type RowPhoto } from '../../training/row-photos.ts';
+import { readRowPhotos, type RowPhoto } from '../../training/row-photos.ts';
 import type { PublishedCard } from '../reading/index.ts';
 import type { Part } from './fitting.ts';
 
@@ -66,20 +64,7 @@ export async function readRowFrames(job: PublishedJob, size: Size, target: RowTa
     job,
     'a line',
     ({ line }) => line,
-    async (labels) => {
-      const { picture, truth } = await readTestFrame(labels, size, 'row');
-      const classes = truth.mask
-        ? rowClasses(truth.mask, size)
-        : new Uint8Array(size.width * size.height).fill(UNLABELLED);
-      const line = truth.line as Line;
-      const lanes = (target === 'lane' && truth.mask && lanesBeside(line, truth.mask)) || [line];
-      return lanes.map((own) => ({
-        ...picture,
-        classes,
-        line: own,
-        shift: { x0: own.x0 - line.x0, x1: own.x1 - line.x1 },
-      }));
-    },
+    (labels) => readRowPhotos(labels, target, size) as Promise<RowFrame[]>,
   );
   const [all, training, validation] = [frames.all, frames.training, frames.validation].map((part) => part.flat());
   if (training.length === 0 || validation.length === 0) throw labelError(job, `too few frames show a ${target}`);

@@ -142,5 +142,10 @@ export async function trainTransfer(
     transfer.outputs(layers, trunk(layers, input)),
   );
   const origin = job.trunk === undefined ? transfer.source.repo : `named by the user, like ${transfer.source.repo}`;
-  return { graph, underTrained, account: `pretrained trunk (${origin}), ${feeding.account}; ${account}` };
+  // However long its head is trained, a frozen trunk falls short of the published training.
+  return {
+    graph,
+    underTrained: underTrained || !job.fineTune,
+    account: `pretrained trunk (${origin}), ${feeding.account}; ${account}`,
+  };
 }
