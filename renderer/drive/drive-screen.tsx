@@ -91,7 +91,7 @@ export function DriveScreen({
       )}
       <button type="button" className="to-review" data-recording={status.recording.state} onClick={onReview}>
         {REVIEW_TEXT.title}
-        <small>{REVIEW_TEXT.recording.states[status.recording.state]}</small>
+        {!status.outage && <small>{REVIEW_TEXT.recording.states[status.recording.state]}</small>}
       </button>
       <DriveButtons status={status} onJob={toggle('job')} onLearn={toggle('learn')} onSetup={onSetup} />
       {sheet === 'job' && <JobSheet status={status} onClose={toggle('job')} />}

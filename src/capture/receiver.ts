@@ -73,7 +73,7 @@ export async function listen(
     } catch (error) {
       if (signal.aborted) return;
       const name = receiver.kind === 'udp' ? `UDP port ${receiver.port}` : receiver.path;
-      onChange({ sentences: 0, fault: `${name}: ${causeOf(error).replace(/^Error:? /, '')}` });
+      onChange({ sentences: 0, fault: `${name}: ${causeOf(error).replaceAll(/^Error:? |, cannot open .*/g, '')}` });
       await sleep(RETRY_MS, undefined, { signal }).catch(() => undefined);
     }
   }

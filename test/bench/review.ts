@@ -3,7 +3,7 @@ import { createWriteStream, existsSync, readFileSync, readdirSync, statSync } fr
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Browser } from 'playwright-core';
+import type { Browser, Page } from 'playwright-core';
 import { splitPictures } from '../../src/capture/film.ts';
 import { multipartCutter } from '../../src/capture/packets.ts';
 import { nowMs } from '../../src/contract/messages.ts';
@@ -37,20 +37,25 @@ const weaving = (timeS: number): Driven =>
 const peakMb = (pid: number | string) =>
   Number(/VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]) / 1024;
 
+/** Playwright's own waits look ever less often, which would be counted. */
+function painted(page: Page, selector: string) {
+  return page.evaluate(async (wanted) => {
+    while (!document.querySelector(wanted)) await new Promise(requestAnimationFrame);
+  }, selector);
+}
+
 async function inReview(browser: Browser, dataDir: string) {
   const server = await serve(['--source', `camera:${join(dataDir, 'absent')}`, '--data-dir', dataDir]);
   const page = await browser.newPage({ viewport: TABLET });
   await page.goto(server.url);
   const button = page.getByRole('button', { name: 'Review' });
   await button.waitFor();
-  const fleetMs = await timedMs(() =>
-    button.dispatchEvent('click').then(() => page.waitForFunction('document.querySelector("tfoot")')),
-  );
+  const fleetMs = await timedMs(() => button.dispatchEvent('click').then(() => painted(page, 'tfoot')));
   const seek = (timeMs: number) =>
     page
       .getByRole('slider')
       .fill(String(timeMs))
-      .then(() => page.waitForFunction(`document.querySelector('.replay[data-time="${timeMs}"]')`));
+      .then(() => painted(page, `.replay[data-time="${timeMs}"]`));
   return { server, page, fleetMs, seek, close: () => Promise.all([page.close(), server.stop()]) };
 }
 
@@ -93,9 +98,7 @@ async function benchLongRun(browser: Browser, dir: string) {
   const shortId = await recordRun(dataDir, { seconds: 1.2 * HOUR_S, drive: weaving, facts: { field: 'Short' } });
   const { server, page, seek, close } = await inReview(browser, dataDir);
   const row = page.locator('tbody tr', { hasText: FACTS.field }).getByRole('button');
-  const chartsMs = await timedMs(() =>
-    row.dispatchEvent('click').then(() => page.waitForFunction('document.querySelector(".recharts-area-area")')),
-  );
+  const chartsMs = await timedMs(() => row.dispatchEvent('click').then(() => painted(page, '.recharts-area-area')));
   report('a 12-hour run: from the tap to its charts', chartsMs, ' ms', ['≤', 1000]);
   const axis = await page.locator('.time-chart.offsetM').textContent();
   report('  a peak of one frame is kept', Number(axis?.includes('-200 cm')), '', ['≥', 1]);
