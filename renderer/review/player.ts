@@ -43,7 +43,8 @@ export class Player {
   readonly speed = new Observable(0);
   /** No `frame` where the operator had no picture. */
   readonly shown = new Observable<{ timeMs: number; frame?: ReplayFrame } | undefined>(undefined);
-  readonly #run: RunSummary;
+  /** As it was when opened: a live run goes on growing. */
+  readonly run: RunSummary;
   #stretches: Stretch[] = [];
   #fetching: Promise<unknown> | undefined;
   #group: { stretch: Stretch; first: number; decoded: Map<number, VideoFrame> } | undefined;
@@ -51,7 +52,7 @@ export class Player {
   #isOpen = false;
 
   constructor(run: RunSummary) {
-    this.#run = run;
+    this.run = run;
   }
 
   /** Gives the function that ends it. */
@@ -65,13 +66,13 @@ export class Player {
   }
 
   readonly seek = (timeMs: number): void => {
-    this.timeMs.set(clamp(timeMs, 0, this.#run.durationMs));
+    this.timeMs.set(clamp(timeMs, 0, this.run.durationMs));
     void this.#follow();
   };
 
   play(speed: number): void {
     this.speed.set(speed);
-    this.seek(speed > 0 && this.timeMs.get() >= this.#run.durationMs ? 0 : this.timeMs.get());
+    this.seek(speed > 0 && this.timeMs.get() >= this.run.durationMs ? 0 : this.timeMs.get());
   }
 
   /** One moment at a time, and always the latest wanted, so that scrubbing never queues. */
@@ -85,8 +86,8 @@ export class Player {
         if (this.speed.get() === 0) continue;
         await new Promise(requestAnimationFrame);
         const stepMs = this.speed.get() * Math.min(MAX_STEP_MS, performance.now() - startMs);
-        if (this.timeMs.get() === timeMs) this.timeMs.set(Math.min(this.#run.durationMs, timeMs + stepMs));
-        if (this.timeMs.get() === this.#run.durationMs) this.speed.set(0);
+        if (this.timeMs.get() === timeMs) this.timeMs.set(Math.min(this.run.durationMs, timeMs + stepMs));
+        if (this.timeMs.get() === this.run.durationMs) this.speed.set(0);
       }
     } catch (error) {
       this.speed.set(0);
@@ -99,7 +100,7 @@ export class Player {
   async #show(timeMs: number): Promise<void> {
     if (!this.#held(timeMs)) await this.#fetching;
     const stretch = this.#held(timeMs) ?? (await this.#fetch(timeMs));
-    if (this.speed.get() > 0 && stretch.toMs <= this.#run.durationMs && !this.#held(stretch.toMs))
+    if (this.speed.get() > 0 && stretch.toMs <= this.run.durationMs && !this.#held(stretch.toMs))
       this.#fetching ??= this.#fetch(stretch.toMs)
         .catch(() => undefined)
         .finally(() => (this.#fetching = undefined));
@@ -117,7 +118,7 @@ export class Player {
   }
 
   async #fetch(timeMs: number): Promise<Stretch> {
-    const stretch = await askReview({ name: 'stretch', runId: this.#run.id, timeMs });
+    const stretch = await askReview({ name: 'stretch', runId: this.run.id, timeMs });
     this.#stretches = [stretch, ...this.#stretches].slice(0, KEPT_STRETCHES);
     return stretch;
   }

@@ -50,9 +50,9 @@ interface RunProps {
 
 export function RunScreen({ view, status, onChange, onBack }: RunProps): ReactNode {
   const { run } = view;
-  const { id: runId, durationMs } = run;
   const { units } = status.settings.preferences;
   const [player] = useState(() => new Player(run));
+  const { id: runId, durationMs } = player.run;
   const [span, setSpan] = useState<Span>({ fromMs: 0, toMs: durationMs });
   const [dialog, setDialog] = useState<'export' | 'remove' | 'model'>();
   const [trialModel, setTrialModel] = useState<string>();

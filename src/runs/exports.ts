@@ -1,7 +1,7 @@
 // Runs as CSV and GeoJSON, written as they are read.
 import type { Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
-import { stringify } from 'csv-stringify';
+import { stringify, type Options } from 'csv-stringify/sync';
 import { rounded } from '../contract/numbers.ts';
 import type { FleetFilter } from '../contract/review.ts';
 import { sql, type RunDatabase } from './database.ts';
@@ -12,16 +12,21 @@ import { MAX_TRACK_GAP_S, notesOf } from './run-view.ts';
 import { secondsOf, sumUpAllSeconds, type Second } from './seconds.ts';
 
 /** Read a page at a time, so that a slow stick does not keep the log's journal from being tidied. */
-const PAGE_ROWS = 5000;
+const PAGE_ROWS = 500;
 
-/** Only text is guarded against being read as a formula: a negative number must stay a number. */
+/** Semicolons are quoted for the spreadsheets that split at them, where a formula could otherwise start a cell. */
+const CSV_OPTIONS: Options = { escape_formulas: true, record_delimiter: 'windows', quoted_match: /[;\t\r\n]/ };
+
 function writeCsv(rows: Iterable<unknown[]>, output: Writable): Promise<void> {
-  const string = (value: string): { value: string; escape_formulas: boolean } => ({ value, escape_formulas: true });
-  return pipeline(
-    rows,
-    stringify({ bom: true, record_delimiter: 'windows', quoted_match: /[;\t\r\n]/, cast: { string } }),
-    output,
-  );
+  return pipeline(function* () {
+    let [page, bom] = [[] as unknown[][], true];
+    for (const row of rows) {
+      if (page.push(row) < PAGE_ROWS) continue;
+      yield stringify(page, { ...CSV_OPTIONS, bom });
+      [page, bom] = [[], false];
+    }
+    yield stringify(page, { ...CSV_OPTIONS, bom });
+  }, output);
 }
 
 function* frameRows(database: RunDatabase, run: StoredRun): Generator<unknown[]> {

@@ -22,7 +22,7 @@ import { report } from './report.ts';
 
 const HOUR_S = 3600;
 const PEAK = { frame: 777_777, offsetM: -1.93 };
-const KILLS = Number(process.env.CUTLINE_BENCH_KILLS ?? 50);
+const KILLS = 50;
 
 async function timedMs(work: () => unknown) {
   const startMs = performance.now();
@@ -139,7 +139,7 @@ async function benchSeason(browser: Browser, dir: string, runs: number) {
       `WITH RECURSIVE counted(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM counted WHERE n < ${to})`;
     database.exec(`${counted(runs - 1)}
       INSERT INTO runs (id, started_at, source, simulated, model_id, machine, operator, field, crop, duration_ms, figures)
-      SELECT printf('00000000-0000-4000-8000-%012d', n), strftime('%FT%TZ', started_at, -n / 10 || ' days'), source, 0, model_id,
+      SELECT printf('00000000-0000-4000-8000-%012d', n), strftime('%FT%TZ', started_at, (-n / 10) || ' days'), source, 0, model_id,
              'Combine ' || (n % 5), 'Shift ' || (n % 7), 'Field ' || (n % 40), crop, duration_ms, figures FROM runs, counted;
       ${counted(100)} INSERT INTO segments SELECT NULL, key, n, n, n, 1000000, 0, 0 FROM runs, counted`);
   });
