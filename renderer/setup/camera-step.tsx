@@ -1,7 +1,11 @@
 import { useEffect, useRef, useState, type ReactNode } from 'react';
 import type { CameraPreview, Status } from '../../src/contract/messages.ts';
 import { ask, tell } from '../shared/connection.ts';
+import { Choices } from '../shared/controls.tsx';
 import { showToast } from '../shared/toast.tsx';
+import { SETUP_TEXT } from '../text/setup.ts';
+
+const TEXT = SETUP_TEXT.camera;
 
 function Still({ jpeg }: { jpeg: Uint8Array }): ReactNode {
   const image = useRef<HTMLImageElement>(null);
@@ -19,6 +23,19 @@ async function findCameras(): Promise<CameraPreview[]> {
   return cameras;
 }
 
+function LowCameraChoice({ status, cameras }: { status: Status; cameras: readonly CameraPreview[] }): ReactNode {
+  const { lowCamera } = status.settings;
+  // One that is chosen stays on offer while it is unplugged.
+  const others = new Map([...(lowCamera ? [lowCamera] : []), ...cameras].map(({ id, name }) => [id, name]));
+  others.delete(status.source.key.replace('camera:', ''));
+  if (others.size === 0 || status.source.kind !== 'camera') return undefined;
+  const choose = (id: string): void =>
+    tell({ name: 'useLowCamera', camera: id ? { id, name: others.get(id) ?? id } : undefined });
+  return (
+    <Choices label={TEXT.low} options={[['', TEXT.noLow], ...others]} value={lowCamera?.id ?? ''} onChoose={choose} />
+  );
+}
+
 export function CameraStep({ status }: { status: Status }): ReactNode {
   const [cameras, setCameras] = useState<CameraPreview[]>();
   const looking = cameras === undefined;
@@ -27,7 +44,7 @@ export function CameraStep({ status }: { status: Status }): ReactNode {
   }, [looking]);
   return (
     <>
-      <p>Tap the camera that looks out over the header.</p>
+      <p>{TEXT.choose[status.target === 'edge' ? 'edge' : 'row']}</p>
       {cameras?.map(({ id, name, jpeg, fault }) => (
         <button
           key={id}
@@ -43,13 +60,14 @@ export function CameraStep({ status }: { status: Status }): ReactNode {
           </span>
         </button>
       ))}
-      {cameras?.length === 0 && <p className="fault-text">No camera found. Check its plug.</p>}
+      {status.target !== 'edge' && cameras && <LowCameraChoice status={status} cameras={cameras} />}
+      {cameras?.length === 0 && <p className="fault-text">{TEXT.none}</p>}
       <button type="button" disabled={looking} onClick={() => setCameras(undefined)}>
-        {looking ? 'Looking for cameras…' : 'Look again'}
+        {looking ? TEXT.looking : TEXT.lookAgain}
       </button>
       <button type="button" aria-pressed={status.source.kind === 'demo'} onClick={() => tell({ name: 'useDemo' })}>
-        Demonstration
-        <small>A simulated field, to practise in</small>
+        {TEXT.demo}
+        <small>{TEXT.demoDetail}</small>
       </button>
     </>
   );

@@ -1,47 +1,75 @@
 // The steps that change the draft of a machine's geometry.
 import type { ReactNode } from 'react';
 import { MASK_BLOCKS } from '../../src/contract/mask-blocks.ts';
-import { clamp, rounded } from '../../src/contract/numbers.ts';
+import { RAD_PER_DEG, clamp, rounded } from '../../src/contract/numbers.ts';
 import { LIMITS, type Geometry } from '../../src/contract/settings.ts';
 import type { Units } from '../../src/contract/units.ts';
+import { CameraModel } from '../../src/guidance/camera-model.ts';
+import { useLiveFrame } from '../shared/connection.ts';
 import { Choices, Stepper } from '../shared/controls.tsx';
+import { aspectOf } from '../shared/live-picture.tsx';
+import { SETUP_TEXT as TEXT } from '../text/setup.ts';
 import { LengthEntry } from './length-entry.tsx';
 
 export interface DraftProps {
   readonly draft: Geometry;
+  readonly inRows: boolean;
   readonly onChange: (changes: Partial<Geometry>) => void;
 }
 
 export const LENGTHS = [
-  ['headerWidthM', 'Header width', 'large'],
-  ['cameraHeightM', 'Camera above ground', 'large'],
-  ['cameraSetbackM', 'Camera behind cutter bar', 'large'],
-  ['cameraOffsetM', 'Camera right (+) or left (−) of middle', 'small'],
-  ['overlapM', 'Overlap to keep', 'small'],
+  ['headerWidthM', 'large'],
+  ['cameraHeightM', 'large'],
+  ['cameraSetbackM', 'large'],
+  ['cameraOffsetM', 'small'],
+  ['overlapM', 'small'],
 ] as const;
+const ROW_LENGTHS = LENGTHS.slice(1, 3);
 
 /** Makers quote the diagonal; these are the widths that it gives on a 16:9 picture. */
 const LENSES = [
-  ['53', 'Narrow', 'sold as 60°'],
-  ['70', 'Standard', 'sold as 78°'],
-  ['82', 'Wide', 'sold as 90°'],
+  ['53', 'narrow', 60],
+  ['70', 'standard', 78],
+  ['82', 'wide', 90],
 ] as const;
 
-export function MeasureStep({ draft, onChange, units }: DraftProps & { units: Units }): ReactNode {
-  return LENGTHS.map(([key, label, scale]) => (
-    <LengthEntry
-      key={key}
-      label={label}
-      valueM={draft[key]}
-      limitsM={LIMITS[key]}
-      units={units}
-      scale={scale}
-      onChange={(valueM) => onChange({ [key]: valueM })}
-    />
-  ));
+export function MeasureStep({ draft, onChange, inRows, units }: DraftProps & { units: Units }): ReactNode {
+  return (
+    <>
+      {inRows && <p>{TEXT.rowMount}</p>}
+      {(inRows ? ROW_LENGTHS : LENGTHS).map(([key, scale]) => (
+        <LengthEntry
+          key={key}
+          label={TEXT.lengths[key]}
+          valueM={draft[key]}
+          limitsM={LIMITS[key]}
+          units={units}
+          scale={scale}
+          onChange={(valueM) => onChange({ [key]: valueM })}
+        />
+      ))}
+    </>
+  );
 }
 
-export function HorizonStep({ draft, onChange }: DraftProps): ReactNode {
+/** A row camera may look so steeply down that the horizon is far above its picture. */
+function PitchStepper({ draft, onChange }: Omit<DraftProps, 'inRows'>): ReactNode {
+  const frame = useLiveFrame();
+  if (!frame) return undefined;
+  const camera = new CameraModel(draft, aspectOf(frame));
+  const pitchDeg = Math.round(camera.pitchRad / RAD_PER_DEG);
+  const step = (direction: number): void =>
+    onChange({
+      horizonY: clamp(rounded(camera.horizonYAt((pitchDeg + direction) * RAD_PER_DEG), 4), ...LIMITS.horizonY),
+    });
+  return (
+    <Stepper label={TEXT.horizon.pitch} onStep={step}>
+      <span>{pitchDeg}°</span>
+    </Stepper>
+  );
+}
+
+export function HorizonStep({ draft, onChange, inRows }: DraftProps): ReactNode {
   const stepper = (
     key: 'horizonY' | 'horizonTiltDeg' | 'fieldOfViewDeg',
     label: string,
@@ -62,26 +90,27 @@ export function HorizonStep({ draft, onChange }: DraftProps): ReactNode {
       [
         degrees,
         <span key={name}>
-          {name}
-          <small>{sold}</small>
+          {TEXT.horizon.lenses[name]}
+          <small>{TEXT.horizon.soldAs(sold)}</small>
         </span>,
       ] as const,
   );
   return (
     <>
-      <p>
-        Drag the blue line to where the field meets the sky or the trees. The yellow lines should meet the header’s
-        tips.
-      </p>
-      {stepper('horizonY', 'Horizon height', -0.004, `${(100 * (1 - draft.horizonY)).toFixed(1)} %`)}
-      {stepper('horizonTiltDeg', 'Horizon tilt', 0.25, `${draft.horizonTiltDeg.toFixed(2)}°`)}
+      <p>{TEXT.horizon.how[inRows ? 'row' : 'edge']}</p>
+      {inRows ? (
+        <PitchStepper draft={draft} onChange={onChange} />
+      ) : (
+        stepper('horizonY', TEXT.horizon.height, -0.004, `${(100 * (1 - draft.horizonY)).toFixed(1)} %`)
+      )}
+      {stepper('horizonTiltDeg', TEXT.horizon.tilt, 0.25, `${draft.horizonTiltDeg.toFixed(2)}°`)}
       <Choices
-        label="Lens"
+        label={TEXT.horizon.lens}
         options={lenses}
         value={lenses.find(([degrees]) => Number(degrees) === draft.fieldOfViewDeg)?.[0]}
         onChoose={(degrees) => onChange({ fieldOfViewDeg: Number(degrees) })}
       />
-      {stepper('fieldOfViewDeg', 'Width of view', 1, `${draft.fieldOfViewDeg.toFixed(0)}°`)}
+      {stepper('fieldOfViewDeg', TEXT.horizon.width, 1, `${draft.fieldOfViewDeg.toFixed(0)}°`)}
     </>
   );
 }
@@ -97,15 +126,12 @@ export function MaskStep({ draft, onChange }: DraftProps): ReactNode {
   };
   return (
     <>
-      <p>
-        Raise the header as high as it goes while cutting. Then tap each square that shows the header, the reel or the
-        cab.
-      </p>
+      <p>{TEXT.mask.how}</p>
       <button type="button" onClick={maskNextRow}>
-        Mask the lowest open row
+        {TEXT.mask.lowestRow}
       </button>
       <button type="button" disabled={maskedBlocks.length === 0} onClick={() => onChange({ maskedBlocks: [] })}>
-        Clear the mask
+        {TEXT.mask.clear}
       </button>
     </>
   );

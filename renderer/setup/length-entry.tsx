@@ -2,6 +2,7 @@ import { useState, type ReactNode } from 'react';
 import { clamp, rounded } from '../../src/contract/numbers.ts';
 import { INCH_M, formatLength, parseLength, type Scale, type Units } from '../../src/contract/units.ts';
 import { Stepper } from '../shared/controls.tsx';
+import { SETUP_TEXT as TEXT } from '../text/setup.ts';
 
 const STEP_M = { metric: 0.05, imperial: 2 * INCH_M };
 
@@ -43,7 +44,7 @@ export function LengthEntry({ label, valueM, limitsM, units, scale, onChange }: 
       </Stepper>
       {refused && (
         <p className="fault-text" role="alert">
-          Give a length from {words(limitsM[0])} to {words(limitsM[1])}.
+          {TEXT.lengthRange(words(limitsM[0]), words(limitsM[1]))}
         </p>
       )}
     </div>

@@ -4,13 +4,11 @@ import type { Preferences } from '../../src/contract/settings.ts';
 import { INCH_M, formatLength } from '../../src/contract/units.ts';
 import { tell } from '../shared/connection.ts';
 import { Choices } from '../shared/controls.tsx';
+import { SETUP_TEXT } from '../text/setup.ts';
 
 const LIGHT_STEPS_M = { metric: [0.03, 0.05, 0.1, 0.2], imperial: [1, 2, 4, 8].map((inches) => inches * INCH_M) };
-const SOUNDS = [
-  ['offLineSound', 'Off line'],
-  ['lostSound', 'Hints lost'],
-  ['cropEndSound', 'Crop ends'],
-] as const;
+const SOUNDS = ['offLineSound', 'lostSound', 'cropEndSound'] as const;
+const TEXT = SETUP_TEXT.display;
 
 const prefer = (preferences: Partial<Preferences>): void => tell({ name: 'setPreferences', preferences });
 
@@ -20,40 +18,40 @@ export function DisplayStep({ preferences }: { preferences: Preferences }): Reac
   return (
     <>
       <Choices
-        label="Units"
+        label={TEXT.units}
         options={[
-          ['metric', 'Metric'],
-          ['imperial', 'Imperial'],
+          ['metric', TEXT.metric],
+          ['imperial', TEXT.imperial],
         ]}
         value={units}
         onChoose={(chosen) => prefer({ units: chosen })}
       />
       <Choices
-        label="One light is"
+        label={TEXT.lightStep}
         options={LIGHT_STEPS_M[units].map((stepM) => [String(stepM), words(stepM)] as const)}
         value={String(LIGHT_STEPS_M[units].find((stepM) => words(stepM) === words(lightStepM)))}
         onChoose={(stepM) => prefer({ lightStepM: Number(stepM) })}
       />
       <Choices
-        label="The lights show"
+        label={TEXT.lightSense}
         options={[
-          ['steer', 'Where to steer'],
-          ['stray', 'Where I am'],
+          ['steer', TEXT.steer],
+          ['stray', TEXT.stray],
         ]}
         value={lightSense}
         onChoose={(sense) => prefer({ lightSense: sense })}
       />
       <fieldset className="choices">
-        <legend>Sounds</legend>
-        {SOUNDS.map(([key, name]) => (
+        <legend>{TEXT.sounds}</legend>
+        {SOUNDS.map((key) => (
           <button
             key={key}
             type="button"
             aria-pressed={preferences[key]}
             onClick={() => prefer({ [key]: !preferences[key] })}
           >
-            {name}
-            <small>{preferences[key] ? 'on' : 'muted'}</small>
+            {TEXT.soundNames[key]}
+            <small>{preferences[key] ? TEXT.on : TEXT.muted}</small>
           </button>
         ))}
       </fieldset>

@@ -15,16 +15,18 @@ import {
   svgPoints,
 } from '../shared/live-picture.tsx';
 import { outageWords } from '../shared/words.ts';
+import { SETUP_TEXT as TEXT } from '../text/setup.ts';
 import { BLOCKS, LENGTHS, type DraftProps } from './geometry-steps.tsx';
 
-export const GRID_STEP_M = 2;
-const GRID_LINES = Array.from({ length: 11 }, (_, index) => index * GRID_STEP_M);
-const GRID_HALF_WIDTH_M = 10;
-const GRID_LENGTH_M = 20;
+export const gridStepM = (inRows: boolean): number => (inRows ? 0.5 : 2);
+const GRID_STEPS = 10;
 /** A drag that starts this near either side tilts the horizon; any other raises or lowers it. */
 const TILT_ZONE = 0.2;
 
-function GroundGrid({ draft, aspect }: { draft: Geometry; aspect: number }): ReactNode {
+function GroundGrid({ draft, inRows, aspect }: DraftProps & { aspect: number }): ReactNode {
+  const sideM = GRID_STEPS * gridStepM(inRows);
+  const stepsM = Array.from({ length: GRID_STEPS + 1 }, (_, index) => index * gridStepM(inRows));
+  const leftM = (inRows ? draft.cameraOffsetM : 0) - sideM / 2;
   const camera = new CameraModel(draft, aspect);
   const line = (fromRightM: number, fromAheadM: number, toRightM: number, toAheadM: number): string =>
     svgPoints(
@@ -35,17 +37,26 @@ function GroundGrid({ draft, aspect }: { draft: Geometry; aspect: number }): Rea
       ],
       0,
     );
+  // A point right under a camera that looks up lies behind its lens.
+  const nearM = Math.max(0, 0.05 - draft.cameraSetbackM);
   const tipM = draft.headerWidthM / 2;
   const fall = Math.tan(draft.horizonTiltDeg * RAD_PER_DEG) / aspect / 2;
   return (
     <Overlay>
-      {GRID_LINES.map((stepM) => (
+      {stepsM.map((stepM) => (
         <g key={stepM} className="grid">
-          <polyline points={line(-GRID_HALF_WIDTH_M, stepM, GRID_HALF_WIDTH_M, stepM)} />
-          <polyline points={line(stepM - GRID_HALF_WIDTH_M, 0, stepM - GRID_HALF_WIDTH_M, GRID_LENGTH_M)} />
+          <polyline points={line(leftM, stepM, leftM + sideM, stepM)} />
+          <polyline points={line(leftM + stepM, nearM, leftM + stepM, sideM)} />
         </g>
       ))}
-      <RimmedLine className="tips" points={`${line(-tipM, 200, -tipM, 0)} ${line(tipM, 0, tipM, 200)}`} />
+      <RimmedLine
+        className="tips"
+        points={
+          inRows
+            ? line(draft.cameraOffsetM, nearM, draft.cameraOffsetM, 200)
+            : `${line(-tipM, 200, -tipM, 0)} ${line(tipM, 0, tipM, 200)}`
+        }
+      />
       <RimmedLine
         className="horizon"
         points={`0,${(draft.horizonY - fall) * OVERLAY_SIDE} ${OVERLAY_SIDE},${(draft.horizonY + fall) * OVERLAY_SIDE}`}
@@ -88,7 +99,7 @@ function MaskBlocks({ draft: { maskedBlocks }, onChange }: DraftProps): ReactNod
         <button
           key={block}
           type="button"
-          aria-label={`Row ${Math.floor(block / MASK_BLOCKS.columns) + 1}, column ${(block % MASK_BLOCKS.columns) + 1}`}
+          aria-label={TEXT.mask.block(Math.floor(block / MASK_BLOCKS.columns) + 1, (block % MASK_BLOCKS.columns) + 1)}
           aria-pressed={maskedBlocks.includes(block)}
           onClick={() =>
             onChange({ maskedBlocks: BLOCKS.filter((other) => (other === block) !== maskedBlocks.includes(other)) })
@@ -114,7 +125,7 @@ export function SetupPicture({
     <div className="stage">
       {frame ? (
         <LivePicture frame={frame}>
-          {showsGrid && <GroundGrid draft={draft} aspect={aspectOf(frame)} />}
+          {showsGrid && <GroundGrid {...draftProps} aspect={aspectOf(frame)} />}
           {tool === 'horizon' && <HorizonDrag {...draftProps} aspect={aspectOf(frame)} />}
           {tool === 'mask' && <MaskBlocks {...draftProps} />}
         </LivePicture>

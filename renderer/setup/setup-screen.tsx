@@ -6,23 +6,20 @@ import { formatLength } from '../../src/contract/units.ts';
 import { ask, tell } from '../shared/connection.ts';
 import { Choices, NameEntry, nameOptions } from '../shared/controls.tsx';
 import { showToast } from '../shared/toast.tsx';
+import { SETUP_TEXT as TEXT } from '../text/setup.ts';
 import { CameraStep } from './camera-step.tsx';
 import { CheckUpStep } from './check-up-step.tsx';
 import { HorizonStep, LENGTHS, MaskStep, MeasureStep } from './geometry-steps.tsx';
 import { DisplayStep } from './preference-steps.tsx';
 import { RecordingStep } from './recording-step.tsx';
-import { GRID_STEP_M, SetupPicture, type PictureTool } from './setup-picture.tsx';
+import { SetupPicture, gridStepM, type PictureTool } from './setup-picture.tsx';
 
-const STEPS = {
-  camera: { name: '1 Camera', tool: 'none', next: 'measure' },
-  measure: { name: '2 Measure', tool: 'grid', next: 'horizon' },
-  horizon: { name: '3 Horizon', tool: 'horizon', next: 'mask' },
-  mask: { name: '4 Mask', tool: 'mask', next: undefined },
-  display: { name: 'Display', tool: 'none', next: undefined },
-  recording: { name: 'Recording', tool: 'none', next: undefined },
-  checkUp: { name: 'Check-up', tool: 'none', next: undefined },
-} as const satisfies Record<string, { name: string; tool: PictureTool; next?: string }>;
-type Step = keyof typeof STEPS;
+type Step = keyof typeof TEXT.steps;
+const TOOLS: Partial<Record<Step, PictureTool>> = { measure: 'grid', horizon: 'horizon', mask: 'mask' };
+/** The steps of a set-up, in order. A row camera sees no header, so it needs no mask. */
+const EDGE_STEPS: readonly Step[] = ['camera', 'measure', 'horizon', 'mask'];
+const ROW_STEPS = EDGE_STEPS.slice(0, -1);
+const OTHER_STEPS: readonly Step[] = ['display', 'recording', 'checkUp'];
 
 /** Changes not yet saved. They belong to one source: the demonstration's geometry must never pass to a camera. */
 interface Draft {
@@ -39,25 +36,31 @@ export function SetupScreen({ status, onDone }: { status: Status; onDone: () => 
   const unsaved = edited?.sourceKey === sourceKey ? edited : undefined;
   // Setting up on a recording must not take the place of a camera's set-up.
   const isNewRecording = status.source.kind === 'file' && !status.machineIsSetUp;
-  const usualName = isNewRecording ? status.source.name.slice(0, 40).trim() : (machines.at(0)?.name ?? 'Combine');
+  const usualName = isNewRecording
+    ? status.source.name.slice(0, 40).trim()
+    : (machines.at(0)?.name ?? TEXT.usualMachineName);
   const draft: Draft = unsaved ?? {
     sourceKey,
     name: usualName,
     geometry: machines.at(0)?.geometry ?? TYPICAL_GEOMETRY,
   };
+  const inRows = status.target !== 'edge';
   const draftProps = {
+    inRows,
     draft: draft.geometry,
     onChange: (changes: Partial<Geometry>) => setEdited({ ...draft, geometry: { ...draft.geometry, ...changes } }),
   };
-  const { tool, next } = STEPS[step];
+  const order = inRows ? ROW_STEPS : EDGE_STEPS;
+  const tool = TOOLS[step] ?? 'none';
+  const next = order.includes(step) ? order.at(order.indexOf(step) + 1) : undefined;
 
   async function save(): Promise<void> {
     const refused = LENGTHS.find(([key]) => Number.isNaN(draft.geometry[key]));
     const { fault } = refused
-      ? { fault: `${refused[1]} is not valid.` }
+      ? { fault: TEXT.notValid(TEXT.lengths[refused[0]]) }
       : await ask({ name: 'saveMachine', machineName: draft.name, geometry: draft.geometry });
     showToast(
-      fault?.replace(/^geometry\.\w+: (.)/, (_, first: string) => first.toUpperCase()) ?? `${draft.name} saved`,
+      fault?.replace(/^geometry\.\w+: (.)/, (_, first: string) => first.toUpperCase()) ?? TEXT.saved(draft.name),
     );
     if (!fault) onDone();
   }
@@ -70,42 +73,40 @@ export function SetupScreen({ status, onDone }: { status: Status; onDone: () => 
   const machineNames = nameOptions([...new Set([draft.name, ...machines.map(({ name }) => name)])]);
   const zeroed = status.machineIsSetUp && Object.keys(machines[0].trims).length > 0;
   // A first set-up cannot be saved before its last step, so that typical values are never taken for measured ones.
-  const canSave = status.machineIsSetUp ? unsaved !== undefined : step === 'mask';
+  const canSave = status.machineIsSetUp ? unsaved !== undefined : step === order.at(-1);
 
   return (
     <main className="setup">
       <nav>
-        {(Object.keys(STEPS) as Step[]).map((key) => (
+        {[...order, ...OTHER_STEPS].map((key) => (
           <button key={key} type="button" aria-pressed={key === step} onClick={() => setStep(key)}>
-            {STEPS[key].name}
+            {TEXT.steps[key]}
           </button>
         ))}
         <button type="button" className="quiet" onClick={onDone}>
-          {unsaved ? 'Discard' : 'Back to Drive'}
+          {unsaved ? TEXT.discard : TEXT.back}
         </button>
       </nav>
       <SetupPicture status={status} tool={tool} {...draftProps} />
       <div className="machines">
         <Choices
-          label={status.source.kind === 'demo' ? 'Machine (simulated: changes are not kept)' : 'Machine'}
+          label={status.source.kind === 'demo' ? TEXT.simulatedMachine : TEXT.machine}
           options={machineNames}
           value={draft.name}
           onChoose={chooseMachine}
         >
-          <NameEntry label="New machine" onName={(name) => setEdited({ ...draft, name })} />
+          <NameEntry label={TEXT.newMachine} onName={(name) => setEdited({ ...draft, name })} />
           {zeroed && (
-            <button type="button" onClick={() => tell({ name: 'clearZero' }, 'Zero cleared on both sides')}>
-              Clear zero
+            <button type="button" onClick={() => tell({ name: 'clearZero' }, TEXT.zeroCleared)}>
+              {TEXT.clearZero}
             </button>
           )}
         </Choices>
         {(tool === 'grid' || tool === 'horizon') && (
-          <small>
-            Squares are {formatLength(GRID_STEP_M, preferences.units, 'large')} on the ground, from the cutter bar.
-          </small>
+          <small>{TEXT.squares(formatLength(gridStepM(inRows), preferences.units, 'large'))}</small>
         )}
       </div>
-      <section className="step" aria-label={STEPS[step].name}>
+      <section className="step" aria-label={TEXT.steps[step]}>
         {step === 'camera' && <CameraStep status={status} />}
         {step === 'measure' && <MeasureStep {...draftProps} units={preferences.units} />}
         {step === 'horizon' && <HorizonStep {...draftProps} />}
@@ -117,12 +118,12 @@ export function SetupScreen({ status, onDone }: { status: Status; onDone: () => 
       <div className="onward">
         {next && (
           <button type="button" className={canSave ? '' : 'primary'} onClick={() => setStep(next)}>
-            Next
+            {TEXT.next}
           </button>
         )}
         {canSave && (
           <button type="button" className="primary" onClick={() => void save()}>
-            Save and drive
+            {TEXT.save}
           </button>
         )}
       </div>

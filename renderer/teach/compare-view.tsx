@@ -2,16 +2,11 @@ import { useCallback, useState, type ReactNode } from 'react';
 import { MODEL_IN_USE, NEW_MODEL, type Check, type Comparison, type TeachFrame } from '../../src/contract/teaching.ts';
 import { Overlay } from '../shared/live-picture.tsx';
 import { CropMask, EdgeTrace } from '../shared/sighting-overlay.tsx';
+import { TEACH_TEXT } from '../text/teach.ts';
 import { order, useResult, useTrialModel } from './hooks.ts';
 import { StillPicture } from './still-picture.tsx';
 
-const VERDICT_WORDS: Record<Comparison['verdict'], string> = {
-  good: 'The new model passed its check, on frames that it was not trained on.',
-  weak: 'The new model is no worse, but still misses or misplaces the edge. Mark more frames.',
-  worse: 'The new model is worse than the one in use. Look for a wrong mark.',
-  collapsed: 'The new model cannot tell crop from stubble. Look for marks that contradict each other.',
-  unchecked: 'No frame was left to check on. Mark an edge in a frame taken some seconds apart, and train again.',
-};
+const TEXT = TEACH_TEXT.comparison;
 
 const percent = (share: number): string => `${Math.round(100 * share)} %`;
 
@@ -40,22 +35,16 @@ function Side({
             <Overlay>{sighting?.edge && <EdgeTrace edge={sighting.edge} />}</Overlay>
           </StillPicture>
         ) : (
-          <p>No frame that it has not seen</p>
+          <p>{TEXT.noFrame}</p>
         )}
-        {sighting && !sighting.edge && <p className="badge">No line</p>}
+        {sighting && !sighting.edge && <p className="badge">{TEXT.noLine}</p>}
       </div>
       {check && (
         <dl>
-          {(
-            [
-              ['Marks matched', check.agreement],
-              ['Edges found', check.found],
-              ['Wrong lines', check.wrong],
-            ] as const
-          ).map(([words, share]) => (
-            <div key={words}>
-              <dt>{words}</dt>
-              <dd>{percent(share)}</dd>
+          {(['agreement', 'found', 'wrong'] as const).map((score) => (
+            <div key={score}>
+              <dt>{TEXT.scores[score]}</dt>
+              <dd>{percent(check[score])}</dd>
             </div>
           ))}
         </dl>
@@ -77,20 +66,18 @@ export function CompareView({
   const frame = frames.find(({ id }) => id === frameIds[turn % frameIds.length]);
   const scored = verdict !== 'unchecked';
   const use = (): void =>
-    verdict === 'good' || warned
-      ? order({ name: 'activate', despiteCheck: warned }, 'The new model is in use')
-      : setWarned(true);
+    verdict === 'good' || warned ? order({ name: 'activate', despiteCheck: warned }, TEXT.inUse) : setWarned(true);
   return (
     <div className="compare" data-verdict={verdict}>
-      <p className={verdict === 'good' ? 'passed' : 'fault-text'}>{VERDICT_WORDS[verdict]}</p>
-      <Side title="In use" name={MODEL_IN_USE} frame={frame} check={scored ? comparison.old : undefined} />
-      <Side title="New" name={NEW_MODEL} frame={frame} check={scored ? comparison.new : undefined} />
+      <p className={verdict === 'good' ? 'passed' : 'fault-text'}>{TEXT.verdicts[verdict]}</p>
+      <Side title={TEXT.old} name={MODEL_IN_USE} frame={frame} check={scored ? comparison.old : undefined} />
+      <Side title={TEXT.new} name={NEW_MODEL} frame={frame} check={scored ? comparison.new : undefined} />
       <div className="onward">
         <button type="button" disabled={frameIds.length < 2} onClick={() => setTurn(turn + 1)}>
-          Another frame
+          {TEXT.another}
         </button>
         <button type="button" className={verdict === 'good' ? '' : 'primary'} onClick={() => order({ name: 'cancel' })}>
-          Discard the new model
+          {TEXT.discard}
         </button>
         <button
           type="button"
@@ -98,7 +85,7 @@ export function CompareView({
           disabled={verdict === 'collapsed'}
           onClick={use}
         >
-          {warned ? 'Use it despite the check' : 'Use the new model'}
+          {warned ? TEXT.useAnyway : TEXT.use}
         </button>
       </div>
     </div>

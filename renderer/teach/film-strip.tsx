@@ -2,6 +2,7 @@ import { useEffect, useRef, type ReactNode } from 'react';
 import { isMarked } from '../../src/contract/marks.ts';
 import type { TeachFrame } from '../../src/contract/teaching.ts';
 import { addressOf } from '../shared/files.ts';
+import { TEACH_TEXT as TEXT } from '../text/teach.ts';
 
 export function FilmStrip({
   frames,
@@ -21,7 +22,7 @@ export function FilmStrip({
     <div className="film">
       <button
         type="button"
-        aria-label="Previous frame"
+        aria-label={TEXT.film.previous}
         disabled={place <= 0}
         onClick={() => onShow(frames[place - 1].id)}
       >
@@ -32,18 +33,18 @@ export function FilmStrip({
           <button
             key={frame.id}
             type="button"
-            aria-label={`Frame ${index + 1}`}
+            aria-label={TEXT.film.frame(index + 1)}
             aria-current={index === place}
             onClick={() => onShow(frame.id)}
           >
             <img src={addressOf('/frame', frame.id)} alt="" loading="lazy" />
-            {(isMarked(frame) || frame.origin === 'flagged') && <span>{isMarked(frame) ? '✓' : 'Flag'}</span>}
+            {(isMarked(frame) || frame.origin === 'flagged') && <span>{isMarked(frame) ? '✓' : TEXT.film.flag}</span>}
           </button>
         ))}
       </div>
       <button
         type="button"
-        aria-label="Next frame"
+        aria-label={TEXT.film.next}
         disabled={place >= frames.length - 1}
         onClick={() => onShow(frames[place + 1].id)}
       >

@@ -1,6 +1,7 @@
 import { useRef, useState, type ReactNode } from 'react';
 import { importFiles } from '../shared/files.ts';
 import { showToast } from '../shared/toast.tsx';
+import { TEACH_TEXT as TEXT } from '../text/teach.ts';
 
 export function ImportButton({ accept, children }: { accept?: string; children: ReactNode }): ReactNode {
   const picker = useRef<HTMLInputElement>(null);
@@ -10,13 +11,12 @@ export function ImportButton({ accept, children }: { accept?: string; children: 
     const faults = await importFiles([...(input.files ?? [])]);
     input.value = '';
     setBusy(false);
-    if (faults.length > 0)
-      showToast(faults.length > 1 ? `${faults[0]} (and ${faults.length - 1} more refused)` : faults[0]);
+    if (faults.length > 0) showToast(faults.length > 1 ? TEXT.moreRefused(faults[0], faults.length - 1) : faults[0]);
   }
   return (
     <>
       <button type="button" disabled={busy} onClick={() => picker.current?.click()}>
-        {busy ? 'Importing…' : children}
+        {busy ? TEXT.importing : children}
       </button>
       <input ref={picker} type="file" accept={accept} multiple hidden onChange={(event) => void take(event.target)} />
     </>

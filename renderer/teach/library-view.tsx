@@ -3,19 +3,14 @@ import type { Status } from '../../src/contract/messages.ts';
 import { tell } from '../shared/connection.ts';
 import { Choices, nameOptions } from '../shared/controls.tsx';
 import { saveAs } from '../shared/files.ts';
+import { TEACH_TEXT } from '../text/teach.ts';
 import { useResult } from './hooks.ts';
 import { ImportButton } from './import-button.tsx';
 import { cardOf } from './trial.ts';
 
-const SCORE_WORDS = [
-  ['iou', 'crop overlap'],
-  ['agreement', 'marks matched'],
-  ['found', 'edges found'],
-  ['misleading', 'misleading lines'],
-  ['wrong', 'wrong lines'],
-];
+const TEXT = TEACH_TEXT.library;
 
-const titleOf = (name: string): string => name.replace(/\.onnx$/i, '') || 'Shipped model';
+const titleOf = (name: string): string => name.replace(/\.onnx$/i, '') || TEXT.shipped;
 
 function Card({ name }: { name: string }): ReactNode {
   const card = useResult(
@@ -25,7 +20,9 @@ function Card({ name }: { name: string }): ReactNode {
   if (!card) return undefined;
   return (
     <>
-      <p>{card.method === 'teach' ? 'Taught for one field' : 'A general model'}, from:</p>
+      <p>
+        {card.method === 'teach' ? TEXT.taught : card.method === 'general' ? TEXT.general : TEXT.published(card.method)}
+      </p>
       <ul>
         {card.data.map((line) => (
           <li key={line}>{line}</li>
@@ -33,9 +30,11 @@ function Card({ name }: { name: string }): ReactNode {
         {Object.entries(card.scores).map(([what, scores]) => (
           <li key={what}>
             <b>{what}:</b>{' '}
-            {SCORE_WORDS.flatMap(([key, words]) =>
-              typeof scores[key] === 'number' ? `${words} ${Math.round(100 * scores[key])} %` : [],
-            ).join(', ')}
+            {Object.entries(TEXT.scores)
+              .flatMap(([key, words]) =>
+                typeof scores[key] === 'number' ? `${words} ${Math.round(100 * scores[key])} %` : [],
+              )
+              .join(', ')}
           </li>
         ))}
       </ul>
@@ -51,10 +50,10 @@ export function RollBack({ status }: { status: Status }): ReactNode {
   return (
     <button
       type="button"
-      onClick={() => tell({ name: 'useField', field: { ...field, model } }, `${titleOf(model ?? '')} is in use`)}
+      onClick={() => tell({ name: 'useField', field: { ...field, model } }, TEXT.inUse(titleOf(model ?? '')))}
     >
-      Roll back
-      <small>to {titleOf(model ?? '')}</small>
+      {TEXT.rollBack}
+      <small>{TEXT.rollBackTo(titleOf(model ?? ''))}</small>
     </button>
   );
 }
@@ -65,32 +64,32 @@ export function LibraryView({ status }: { status: Status }): ReactNode {
   const [picked, setPicked] = useState<string>();
   const name = picked ?? inUse;
   const options = nameOptions(['', ...status.models]).map(
-    ([each]) => [each, `${titleOf(each)}${each === inUse ? ' · in use' : ''}`] as const,
+    ([each]) => [each, each === inUse ? TEXT.markedInUse(titleOf(each)) : titleOf(each)] as const,
   );
   return (
     <div className="library">
-      <Choices label="Models on this tablet" options={options} value={name} onChoose={setPicked} />
+      <Choices label={TEXT.title} options={options} value={name} onChoose={setPicked} />
       <article>
         <h2>{titleOf(name)}</h2>
         <Card name={name} />
       </article>
       <div className="onward">
-        <ImportButton accept=".onnx,.zip">Import</ImportButton>
-        <button type="button" onClick={() => void saveAs(`${field.name} labels.zip`, '/labels')}>
-          Export this field’s labels
+        <ImportButton accept=".onnx,.zip">{TEXT.import}</ImportButton>
+        <button type="button" onClick={() => void saveAs(TEXT.labelsFile(field.name), '/labels')}>
+          {TEXT.exportLabels}
         </button>
-        <button type="button" onClick={() => void saveAs(name || 'edge.onnx', '/model', name)}>
-          Export this model
+        <button type="button" onClick={() => void saveAs(name || `${field.target ?? 'edge'}.onnx`, '/model', name)}>
+          {TEXT.exportModel}
         </button>
         <button
           type="button"
           className="primary"
           disabled={name === inUse}
           onClick={() =>
-            tell({ name: 'useField', field: { ...field, model: name || undefined } }, `${titleOf(name)} is in use`)
+            tell({ name: 'useField', field: { ...field, model: name || undefined } }, TEXT.inUse(titleOf(name)))
           }
         >
-          Use in this field
+          {TEXT.use}
         </button>
       </div>
     </div>

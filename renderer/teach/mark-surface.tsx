@@ -1,14 +1,16 @@
 // The picture being marked: its marks, and the finger that adds to them.
 import { useState, type PointerEvent, type ReactNode } from 'react';
+import type { Target } from '../../src/contract/card.ts';
 import { scaledMarks, type ClassName, type Marks } from '../../src/contract/marks.ts';
 import { clamp } from '../../src/contract/numbers.ts';
-import type { PicturePoint } from '../../src/contract/sighting.ts';
+import type { Line, PicturePoint } from '../../src/contract/sighting.ts';
 import type { TeachFrame } from '../../src/contract/teaching.ts';
 import { columnAt, fitLine } from '../../src/vision/line.ts';
 import { OVERLAY_SIDE, Overlay, RimmedLine, placeOf } from '../shared/live-picture.tsx';
+import { TEACH_TEXT as TEXT } from '../text/teach.ts';
 
-export type Tool = ClassName | 'edge';
-export const CLASS_WORDS: Record<ClassName, string> = { uncut: 'Standing', harvested: 'Cut', background: 'Other' };
+/** A class to box, or the line to swipe. */
+export type Tool = ClassName | 'line';
 
 /** Shares of the picture. A shorter drag is a tap, which puts down a box of the second size. */
 const MIN_BOX = 0.06;
@@ -26,6 +28,11 @@ function boxOf(stroke: readonly PicturePoint[]): { x: number; y: number; width: 
 
 function rowsOf(points: readonly PicturePoint[]): [number, number] {
   return [Math.min(...points.map(({ y }) => y)), Math.max(...points.map(({ y }) => y))];
+}
+
+function lineThrough(points: readonly PicturePoint[]): Line {
+  const { x0, x1 } = fitLine(points);
+  return { x0, x1 };
 }
 
 /** `marks` are in shares of the picture. */
@@ -58,15 +65,15 @@ function DrawnMarks({ marks: { line, boxes = [], polygons = [] } }: { marks: Mar
               height: `${100 * box.height}%`,
             }}
           >
-            <span>{CLASS_WORDS[box.class]}</span>
+            <span>{TEXT.classes[box.class]}</span>
           </div>
         ))}
-        {line && (
+        {line?.cropSide && (
           <span
             className={`side uncut ${line.cropSide}`}
             style={{ left: `${100 * columnAt(line, middle)}%`, top: `${100 * middle}%` }}
           >
-            Standing
+            {TEXT.classes.uncut}
           </span>
         )}
       </div>
@@ -78,10 +85,12 @@ function DrawnMarks({ marks: { line, boxes = [], polygons = [] } }: { marks: Mar
 export function MarkSurface({
   frame,
   tool,
+  target,
   onMarks,
 }: {
   frame: TeachFrame;
   tool: Tool;
+  target: Target;
   onMarks: (marks: Marks) => void;
 }): ReactNode {
   const [stroke, setStroke] = useState<PicturePoint[]>([]);
@@ -103,22 +112,27 @@ export function MarkSurface({
   const finish = (): void => {
     setStroke([]);
     if (stroke.length === 0) return;
-    if (tool !== 'edge') {
+    if (tool !== 'line') {
       commit(withBox(tool));
     } else if (awaitsSide) {
-      const { x0, x1 } = fitLine(edge);
+      const { x0, x1 } = lineThrough(edge);
       const cropSide = stroke[0].x > columnAt({ x0, x1 }, stroke[0].y) ? 'right' : 'left';
       commit({ ...marks, line: { x0, x1, cropSide, rows: [top, bottom] } });
       setEdge([]);
     } else {
-      setEdge([...edge, ...stroke]);
+      const swiped = [...edge, ...stroke];
+      const rows = rowsOf(swiped);
+      // A row has no side to wait for.
+      const isWhole = target !== 'edge' && rows[1] - rows[0] >= MIN_EDGE_HEIGHT;
+      if (isWhole) commit({ line: { ...lineThrough(swiped), rows } });
+      setEdge(isWhole ? [] : swiped);
     }
   };
 
-  const trace = tool === 'edge' ? [...edge, ...(awaitsSide ? [] : stroke)] : [];
+  const trace = tool === 'line' ? [...edge, ...(awaitsSide ? [] : stroke)] : [];
   return (
     <>
-      <DrawnMarks marks={tool !== 'edge' && stroke.length > 1 ? withBox(tool) : marks} />
+      <DrawnMarks marks={tool !== 'line' && stroke.length > 1 ? withBox(tool) : marks} />
       {trace.length > 0 && (
         <Overlay>
           <RimmedLine
@@ -137,9 +151,9 @@ export function MarkSurface({
         onPointerUp={finish}
         onPointerCancel={() => setStroke([])}
       >
-        {awaitsSide && <p className="badge">Now tap the standing crop</p>}
-        {!awaitsSide && frame.line === null && <p className="badge">No edge here</p>}
-        {!awaitsSide && frame.mask && <p className="badge">Has an imported mask</p>}
+        {awaitsSide && <p className="badge">{TEXT.tapCrop}</p>}
+        {!awaitsSide && frame.line === null && <p className="badge">{TEXT.noLineHere[target]}</p>}
+        {!awaitsSide && frame.mask && <p className="badge">{TEXT.importedMask}</p>}
       </div>
     </>
   );

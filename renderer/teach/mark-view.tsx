@@ -1,28 +1,27 @@
 import { useCallback, useState, type ReactNode } from 'react';
+import type { Target } from '../../src/contract/card.ts';
 import { isMarked, scaledMarks, type Marks } from '../../src/contract/marks.ts';
-import { UNLABELLED } from '../../src/contract/picture.ts';
+import { CLASS_NAMES, UNLABELLED } from '../../src/contract/picture.ts';
 import { MODEL_IN_USE, type TeachFrame, type Teaching } from '../../src/contract/teaching.ts';
 import { paintMarks } from '../../src/vision/paint-marks.ts';
 import { quickMask, type MarkedCells } from '../../src/vision/quick-mask.ts';
 import { Choices } from '../shared/controls.tsx';
 import { CropMask } from '../shared/sighting-overlay.tsx';
+import { TEACH_TEXT as TEXT } from '../text/teach.ts';
 import { FilmStrip } from './film-strip.tsx';
 import { order, useResult, useTrialModel } from './hooks.ts';
 import { ImportButton } from './import-button.tsx';
-import { CLASS_WORDS, MarkSurface, type Tool } from './mark-surface.tsx';
+import { MarkSurface, type Tool } from './mark-surface.tsx';
 import { StillPicture } from './still-picture.tsx';
 import { TrainingPanel } from './training-panel.tsx';
 import type { TrialModel } from './trial.ts';
 
 /** The quick mask learns from this many other frames, the newest. */
 const MAX_OTHER_FRAMES = 8;
-const TOOLS = [...(Object.entries(CLASS_WORDS) as [Tool, string][]), ['edge', 'Edge'] as [Tool, string]];
-const TOOL_WORDS: Record<Tool, string> = {
-  uncut: 'Drag a box, or tap, in the crop.',
-  harvested: 'Drag a box, or tap, in the stubble.',
-  background: 'Box the sky, trees or the machine.',
-  edge: 'Swipe the edge, or tap its ends.',
-};
+const EDGE_TOOLS: [Tool, string][] = [
+  ...CLASS_NAMES.map((name): [Tool, string] => [name, TEXT.classes[name]]),
+  ['line', TEXT.lines.edge],
+];
 
 async function markedCells(model: TrialModel, frame: TeachFrame): Promise<MarkedCells[]> {
   const { quick } = await model.on(frame.id);
@@ -57,10 +56,18 @@ function QuickMask({
   return mask && <CropMask mask={mask} />;
 }
 
-export function MarkView({ teaching, hasCamera }: { teaching: Teaching; hasCamera: boolean }): ReactNode {
+export function MarkView({
+  teaching,
+  target,
+  hasCamera,
+}: {
+  teaching: Teaching;
+  target: Target;
+  hasCamera: boolean;
+}): ReactNode {
   const { frames, job } = teaching;
   const model = useTrialModel(MODEL_IN_USE);
-  const [tool, setTool] = useState<Tool>('uncut');
+  const [tool, setTool] = useState<Tool>(target === 'edge' ? 'uncut' : 'line');
   const [shownId, setShownId] = useState<string>();
   const [undoable, setUndoable] = useState<{ frameId: string; marks: Marks }[]>([]);
   const [removing, setRemoving] = useState<string>();
@@ -94,31 +101,40 @@ export function MarkView({ teaching, hasCamera }: { teaching: Teaching; hasCamer
         {frame ? (
           <StillPicture frame={frame}>
             <QuickMask model={model} frame={frame} frames={frames} />
-            <MarkSurface key={frame.id + tool} frame={frame} tool={tool} onMarks={mark} />
+            <MarkSurface key={frame.id + tool} frame={frame} tool={tool} target={target} onMarks={mark} />
           </StillPicture>
         ) : (
-          <p>{teaching.fault ?? 'Add a few frames of this field, then mark three or more of them.'}</p>
+          <p>{teaching.fault ?? TEXT.noFrames}</p>
         )}
       </div>
       <FilmStrip frames={frames} shown={frame} onShow={setShownId} />
       {job ? (
         <TrainingPanel job={job} />
       ) : (
-        <section className="tools" aria-label="Tools">
+        <section className="tools" aria-label={TEXT.tools}>
           <fieldset className="choices">
-            <legend>Add frames</legend>
+            <legend>{TEXT.addFrames}</legend>
             <button type="button" onClick={() => add('camera')}>
-              From camera
+              {TEXT.fromCamera}
             </button>
             <button type="button" onClick={() => add('runs')}>
-              From runs
+              {TEXT.fromRuns}
             </button>
             <button type="button" disabled={!hasCamera} onClick={() => add('still')}>
-              Take a still
+              {TEXT.takeStill}
             </button>
-            <ImportButton>Import files</ImportButton>
+            <ImportButton>{TEXT.importFiles}</ImportButton>
           </fieldset>
-          <Choices label={TOOL_WORDS[tool]} options={TOOLS} value={tool} onChoose={setTool} />
+          {target === 'edge' ? (
+            <Choices
+              label={TEXT.howTo[tool === 'line' ? target : tool]}
+              options={EDGE_TOOLS}
+              value={tool}
+              onChoose={setTool}
+            />
+          ) : (
+            <p>{TEXT.howTo[target]}</p>
+          )}
           <div className="choices">
             <button
               type="button"
@@ -128,13 +144,13 @@ export function MarkView({ teaching, hasCamera }: { teaching: Teaching; hasCamer
                 frame && mark({ ...scaledMarks(frame, 1, 1), line: frame.line === null ? undefined : null })
               }
             >
-              No edge here
+              {TEXT.noLineHere[target]}
             </button>
             <button type="button" disabled={undoable.length === 0} onClick={undo}>
-              Undo
+              {TEXT.undo}
             </button>
             <button type="button" disabled={!frame || !isMarked(frame)} onClick={() => mark({})}>
-              Clear marks
+              {TEXT.clearMarks}
             </button>
             <button
               type="button"
@@ -143,7 +159,7 @@ export function MarkView({ teaching, hasCamera }: { teaching: Teaching; hasCamer
                 frame && (isMarked(frame) && removing !== frame.id ? setRemoving(frame.id) : remove(frame.id))
               }
             >
-              {frame && removing === frame.id ? 'Tap to confirm' : 'Remove frame'}
+              {frame && removing === frame.id ? TEXT.confirm : TEXT.removeFrame}
             </button>
           </div>
           <button
@@ -152,10 +168,8 @@ export function MarkView({ teaching, hasCamera }: { teaching: Teaching; hasCamer
             disabled={markedCount === 0}
             onClick={() => order({ name: 'train' })}
           >
-            Train
-            <small>
-              {markedCount} of {frames.length} frames marked
-            </small>
+            {TEXT.train}
+            <small>{TEXT.marked(markedCount, frames.length)}</small>
           </button>
         </section>
       )}

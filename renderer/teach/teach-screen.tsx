@@ -2,6 +2,7 @@ import './teach.css';
 import { useState, type ReactNode } from 'react';
 import type { Status } from '../../src/contract/messages.ts';
 import { useTeaching } from '../shared/connection.ts';
+import { TEACH_TEXT as TEXT } from '../text/teach.ts';
 import { CompareView } from './compare-view.tsx';
 import { LibraryView, RollBack } from './library-view.tsx';
 import { MarkView } from './mark-view.tsx';
@@ -16,21 +17,26 @@ export function TeachScreen({ status, onDone }: { status: Status; onDone: () => 
     <main className="teach">
       <nav>
         <button type="button" aria-pressed={!inLibrary} onClick={() => setInLibrary(false)}>
-          {comparison ? 'Compare' : 'Mark'}
+          {comparison ? TEXT.compare : TEXT.mark}
         </button>
         <button type="button" aria-pressed={inLibrary} onClick={() => setInLibrary(true)}>
-          Models
+          {TEXT.models}
         </button>
         <h1>{field}</h1>
         <RollBack status={status} />
         <button type="button" className="quiet" onClick={onDone}>
-          Back to Drive
+          {TEXT.back}
         </button>
       </nav>
       {inLibrary && <LibraryView status={status} />}
       {!inLibrary && comparison && <CompareView key={subject} comparison={comparison} frames={frames} />}
       {!inLibrary && !comparison && (
-        <MarkView key={subject} teaching={teaching} hasCamera={status.source.kind === 'camera'} />
+        <MarkView
+          key={subject}
+          teaching={teaching}
+          target={status.target}
+          hasCamera={status.source.kind === 'camera'}
+        />
       )}
     </main>
   );

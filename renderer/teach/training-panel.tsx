@@ -1,19 +1,20 @@
 import type { ReactNode } from 'react';
 import { Line, LineChart, XAxis, YAxis } from 'recharts';
 import type { Teaching } from '../../src/contract/teaching.ts';
+import { TEACH_TEXT as TEXT } from '../text/teach.ts';
 import { order } from './hooks.ts';
 
 export function jobWords({ stage, secondsLeft }: NonNullable<Teaching['job']>): string {
-  if (stage === 'watching') return 'Keep cutting on line…';
-  return secondsLeft === undefined ? 'Training…' : `Training, about ${Math.ceil(secondsLeft)} s left`;
+  if (stage === 'watching') return TEXT.job.watching;
+  return secondsLeft === undefined ? TEXT.job.training : TEXT.job.timeLeft(Math.ceil(secondsLeft));
 }
 
 export function TrainingPanel({ job }: { job: NonNullable<Teaching['job']> }): ReactNode {
   return (
-    <section className="training" aria-label="Training">
+    <section className="training" aria-label={TEXT.job.title}>
       <h2>{jobWords(job)}</h2>
-      <progress value={job.share} />
-      <small>Mistakes: lower is better</small>
+      <progress aria-label={TEXT.job.title} value={job.share} />
+      <small>{TEXT.job.loss}</small>
       <LineChart responsive data={job.losses} accessibilityLayer={false}>
         <XAxis dataKey="share" type="number" domain={[0, 1]} tick={false} height={4} stroke="var(--line)" />
         <YAxis domain={[0, 'auto']} tick={false} width={4} stroke="var(--line)" />
@@ -27,7 +28,7 @@ export function TrainingPanel({ job }: { job: NonNullable<Teaching['job']> }): R
         />
       </LineChart>
       <button type="button" onClick={() => order({ name: 'cancel' })}>
-        Cancel
+        {TEXT.job.cancel}
       </button>
     </section>
   );
