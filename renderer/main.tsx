@@ -8,6 +8,7 @@ import { SetupScreen } from './setup/setup-screen.tsx';
 import { connect, useStatus } from './shared/connection.ts';
 import { Toast } from './shared/toast.tsx';
 import { TeachScreen } from './teach/teach-screen.tsx';
+import { COMMON_TEXT } from './text/common.ts';
 
 function Console(): ReactNode {
   const status = useStatus();
@@ -17,7 +18,7 @@ function Console(): ReactNode {
     if (theme) document.documentElement.dataset.theme = theme;
   }, [theme]);
 
-  if (!status) return <main className="waiting">Connecting to Cutline…</main>;
+  if (!status) return <main className="waiting">{COMMON_TEXT.connecting}</main>;
   return (
     <>
       {screen === 'drive' && (

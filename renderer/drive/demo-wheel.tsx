@@ -1,5 +1,6 @@
 import { memo, useEffect, type ReactNode } from 'react';
 import { tell } from '../shared/connection.ts';
+import { DRIVE_TEXT } from '../text/drive.ts';
 
 const KEY_DIRECTIONS: Partial<Record<string, -1 | 1>> = { ArrowLeft: -1, ArrowRight: 1 };
 
@@ -20,7 +21,7 @@ export const DemoWheel = memo(function DemoWheel(): ReactNode {
   }, []);
   return (
     <>
-      <p className="badge">Simulated field · demonstration</p>
+      <p className="badge">{DRIVE_TEXT.demo.badge}</p>
       {([-1, 1] as const).map((direction) => (
         <button
           key={direction}
@@ -32,7 +33,7 @@ export const DemoWheel = memo(function DemoWheel(): ReactNode {
           }}
           onLostPointerCapture={() => steer(0)}
         >
-          {direction < 0 ? '◀ Turn' : 'Turn ▶'}
+          {direction < 0 ? DRIVE_TEXT.demo.left : DRIVE_TEXT.demo.right}
         </button>
       ))}
     </>

@@ -5,13 +5,11 @@ import { LIMITS } from '../../src/contract/settings.ts';
 import { INCH_M, formatLength } from '../../src/contract/units.ts';
 import { tell } from '../shared/connection.ts';
 import { Stepper } from '../shared/controls.tsx';
+import { DRIVE_TEXT } from '../text/drive.ts';
 
 const CROP_STEP_M = { metric: 0.05, imperial: 2 * INCH_M };
-const SIDE_LOCKS = {
-  auto: { words: 'Auto', next: 'left' },
-  left: { words: 'Left only', next: 'right' },
-  right: { words: 'Right only', next: 'auto' },
-} as const;
+const NEXT_SIDE_LOCK = { auto: 'left', left: 'right', right: 'auto' } as const;
+const TEXT = DRIVE_TEXT.buttons;
 
 export function DriveButtons({
   status,
@@ -32,46 +30,53 @@ export function DriveButtons({
     tell({ name: 'useField', field: { ...field, cropHeightM } });
   };
   return (
-    <nav className="drive-buttons">
+    <nav className="drive-buttons" data-target={status.target}>
       <button
         type="button"
         aria-pressed={status.paused}
         onClick={() => tell({ name: 'pause', paused: !status.paused })}
       >
-        {status.paused ? 'Resume' : 'Pause'}
+        {status.paused ? TEXT.resume : TEXT.pause}
       </button>
-      <button type="button" onClick={() => tell({ name: 'flag' }, 'Flagged')}>
-        Flag
-      </button>
-      <button type="button" onClick={() => tell({ name: 'zeroHere' }, 'Zeroed for this side')}>
-        Zero here
+      <button type="button" onClick={() => tell({ name: 'flag' }, TEXT.flagged)}>
+        {TEXT.flag}
       </button>
       <button
         type="button"
-        aria-pressed={sideLock !== 'auto'}
-        onClick={() => tell({ name: 'setPreferences', preferences: { sideLock: SIDE_LOCKS[sideLock].next } })}
+        onClick={() => tell({ name: 'zeroHere' }, status.target === 'edge' ? TEXT.zeroedSide : TEXT.zeroed)}
       >
-        <small>Crop side</small>
-        {SIDE_LOCKS[sideLock].words}
+        {TEXT.zero}
       </button>
-      <Stepper label="Crop height" onStep={stepCrop}>
-        <span>{formatLength(field.cropHeightM, units, 'small')}</span>
-      </Stepper>
+      {status.target === 'edge' && (
+        <>
+          <button
+            type="button"
+            aria-pressed={sideLock !== 'auto'}
+            onClick={() => tell({ name: 'setPreferences', preferences: { sideLock: NEXT_SIDE_LOCK[sideLock] } })}
+          >
+            <small>{TEXT.cropSide}</small>
+            {TEXT.sideLocks[sideLock]}
+          </button>
+          <Stepper label={TEXT.cropHeight} onStep={stepCrop}>
+            <span>{formatLength(field.cropHeightM, units, 'small')}</span>
+          </Stepper>
+        </>
+      )}
       <button type="button" className="job" onClick={onJob}>
-        <small>{operators.at(0) ?? 'No operator'}</small>
+        <small>{operators.at(0) ?? TEXT.noOperator}</small>
         {field.name}
       </button>
       <button
         type="button"
         onClick={() => tell({ name: 'setPreferences', preferences: { theme: theme === 'day' ? 'night' : 'day' } })}
       >
-        {theme === 'day' ? 'Night' : 'Day'}
+        {theme === 'day' ? TEXT.night : TEXT.day}
       </button>
       <button type="button" onClick={onLearn}>
-        Teach
+        {TEXT.teach}
       </button>
       <button type="button" onClick={onSetup}>
-        Setup
+        {TEXT.setup}
       </button>
     </nav>
   );

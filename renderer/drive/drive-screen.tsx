@@ -3,6 +3,7 @@ import { useState, type ReactNode } from 'react';
 import type { Status } from '../../src/contract/messages.ts';
 import { useLiveFrame } from '../shared/connection.ts';
 import { LivePicture } from '../shared/live-picture.tsx';
+import { DRIVE_TEXT as TEXT } from '../text/drive.ts';
 import { REVIEW_TEXT } from '../text/review.ts';
 import { DemoWheel } from './demo-wheel.tsx';
 import { DriveButtons } from './drive-buttons.tsx';
@@ -21,7 +22,9 @@ function Instruments({ status }: { status: Status }): ReactNode {
   const { receiver } = status.recording;
   const hint = frame?.advice.hint;
   const lights = hint?.lights;
-  const needsZero = hint?.measures && status.source.kind !== 'demo' && !machines.at(0)?.trims[hint.cropSide ?? 'row'];
+  const machine = status.machineIsSetUp && !frame?.isLow ? machines[0] : undefined;
+  const needsZero =
+    hint?.measures && status.source.kind !== 'demo' && machine && !machine.trims[hint.cropSide ?? 'row'];
   return (
     <>
       <Lightbar lights={lights && preferences.lightSense === 'stray' ? -lights : lights} />
@@ -30,15 +33,16 @@ function Instruments({ status }: { status: Status }): ReactNode {
           <LivePicture frame={frame}>
             <FieldOverlay
               frame={frame}
-              machine={status.machineIsSetUp ? machines[0] : undefined}
+              machine={machine}
+              isActivation={status.modelMethod === 'wscas'}
               cropHeightM={fields[0].cropHeightM}
             />
           </LivePicture>
         ) : (
-          <p>No picture</p>
+          <p>{TEXT.noPicture}</p>
         )}
         {status.source.kind === 'demo' && <DemoWheel />}
-        {status.source.kind === 'file' && <p className="badge">Recording, not live</p>}
+        {status.source.kind === 'file' && <p className="badge">{TEXT.recorded}</p>}
         <LearningBadge />
         <div className="warnings">
           {status.warnings.map((warning) => (
@@ -50,13 +54,16 @@ function Instruments({ status }: { status: Status }): ReactNode {
       </div>
       <HintCard frame={frame} status={status} />
       <footer className="vitals">
-        <span className="source">{status.source.name}</span>
+        <span className="source">{frame?.isLow ? TEXT.vitals.lowCamera : status.source.name}</span>
         {status.recording.dropsVideo && <span className="aside">{REVIEW_TEXT.recording.dropsVideo}</span>}
         {receiver && receiver.state !== 'fix' && <span className="aside">{REVIEW_TEXT.recording.noPosition}</span>}
-        {needsZero && <span className="reminder">Not zeroed</span>}
-        {frame?.edge?.line.cropSide && <span>Crop on the {frame.edge.line.cropSide}</span>}
-        {frame && <span>Confidence {Math.floor(100 * frame.confidence)} %</span>}
-        {frame && <span>{Math.round(frame.framesPerS)} fps</span>}
+        {needsZero && <span className="reminder">{TEXT.vitals.notZeroed}</span>}
+        {frame?.edge?.line.cropSide && <span>{TEXT.vitals.cropOn(frame.edge.line.cropSide)}</span>}
+        {frame?.edge && status.target !== 'edge' && (
+          <span>{TEXT.vitals.following[frame.isLow ? 'lane' : status.target]}</span>
+        )}
+        {frame && <span>{TEXT.vitals.confidence(Math.floor(100 * frame.confidence))}</span>}
+        {frame && <span>{TEXT.vitals.rate(Math.round(frame.framesPerS))}</span>}
         {frame && <span>{frame.backend}</span>}
       </footer>
     </>
@@ -85,15 +92,20 @@ export function DriveScreen({
         <OffsetTrace units={preferences.units} />
       ) : (
         <button type="button" className="trace quiet" onClick={onSetup}>
-          Set up this machine
-          <small>for hints in {preferences.units === 'metric' ? 'centimetres' : 'inches'}</small>
+          {TEXT.setUp}
+          <small>{TEXT.setUpFor[preferences.units]}</small>
         </button>
       )}
       <button type="button" className="to-review" data-recording={status.recording.state} onClick={onReview}>
         {REVIEW_TEXT.title}
         {!status.outage && <small>{REVIEW_TEXT.recording.states[status.recording.state]}</small>}
       </button>
-      <DriveButtons status={status} onJob={toggle('job')} onLearn={toggle('learn')} onSetup={onSetup} />
+      <DriveButtons
+        status={status}
+        onJob={toggle('job')}
+        onLearn={status.target === 'edge' ? toggle('learn') : onTeach}
+        onSetup={onSetup}
+      />
       {sheet === 'job' && <JobSheet status={status} onClose={toggle('job')} />}
       {sheet === 'learn' && <LearnSheet status={status} onClose={toggle('learn')} onTeach={onTeach} />}
     </main>

@@ -7,11 +7,11 @@ import { edgeRightM, towardsCrop } from '../../src/guidance/ground-edge.ts';
 import { NO_TRIM, aimRightM, missedM } from '../../src/guidance/steering.ts';
 import type { LiveFrame } from '../shared/connection.ts';
 import { Overlay, RimmedLine, aspectOf, svgPoints } from '../shared/live-picture.tsx';
-import { CropMask, EdgeTrace } from '../shared/sighting-overlay.tsx';
+import { ActivationMap, CropMask, EdgeTrace } from '../shared/sighting-overlay.tsx';
 
 const PATH_DISTANCES_M = [0, 2, 4, 6, 8, 10, 12];
 
-/** Where the header's tips will pass if the machine runs straight on, and the strip between the near tip and the edge. */
+/** Where the header's tips will pass if the machine runs straight on, and the strip between the near tip and the edge. In row mode, where the camera will. */
 function HeaderPath({
   hint,
   machine,
@@ -24,14 +24,19 @@ function HeaderPath({
   cropHeightM: number;
 }): ReactNode {
   const { measures, cropSide } = hint;
-  if (!measures || !cropSide) return undefined;
+  if (!measures) return undefined;
   const { geometry, trims } = machine;
   const camera = new CameraModel(geometry, aspect);
-  const trim = trims[cropSide] ?? NO_TRIM;
+  const trim = trims[cropSide ?? 'row'] ?? NO_TRIM;
   const track = (rightM: number, headingRad = 0, bendRadPerM = 0): MachinePoint[] => {
     const curve = { rightM: rightM + trim.offsetM, headingRad: headingRad + trim.headingRad, bendRadPerM };
     return PATH_DISTANCES_M.map((aheadM) => ({ aheadM, rightM: edgeRightM(curve, aheadM) }));
   };
+  if (!cropSide) {
+    const [nearest, ...others] = track(aimRightM(geometry, cropSide));
+    // A point right under a camera that looks up lies behind its lens.
+    return <RimmedLine className="path" points={svgPoints(camera, [{ ...nearest, aheadM: 0.05 }, ...others], 0)} />;
+  }
   const tipM = (-towardsCrop(cropSide) * geometry.headerWidthM) / 2;
   const edge = track(aimRightM(geometry, cropSide) + measures.offsetM, measures.headingRad, measures.bendRadPerM);
   const drawn = (places: readonly MachinePoint[]): string => svgPoints(camera, places, cropHeightM);
@@ -56,15 +61,18 @@ export function FieldOverlay({
   frame,
   machine,
   cropHeightM,
+  isActivation,
 }: {
   frame: LiveFrame;
+  /** The mask is a class activation map, which is shown by degrees. */
+  isActivation?: boolean;
   machine?: Machine;
   cropHeightM: number;
 }): ReactNode {
   const { edge, advice } = frame;
   return (
     <>
-      {isReadable(advice.state) && <CropMask mask={frame.mask} />}
+      {isReadable(advice.state) && (isActivation ? <ActivationMap map={frame.mask} /> : <CropMask mask={frame.mask} />)}
       <Overlay>
         {advice.hint && machine && (
           <HeaderPath hint={advice.hint} machine={machine} aspect={aspectOf(frame)} cropHeightM={cropHeightM} />

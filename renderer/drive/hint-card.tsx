@@ -2,21 +2,22 @@ import { useState, type ReactNode } from 'react';
 import type { Hint } from '../../src/contract/advice.ts';
 import type { Status } from '../../src/contract/messages.ts';
 import { RAD_PER_DEG } from '../../src/contract/numbers.ts';
+import type { CropSide } from '../../src/contract/sighting.ts';
 import { formatDistance, formatLength, lengthParts } from '../../src/contract/units.ts';
 import { missedM } from '../../src/guidance/steering.ts';
 import type { LiveFrame } from '../shared/connection.ts';
-import { STATE_WORDS, outageWords } from '../shared/words.ts';
+import { outageWords, stateWords } from '../shared/words.ts';
+import { DRIVE_TEXT } from '../text/drive.ts';
 
 /** Digits that change with every frame cannot be read. */
 const DIGITS_EVERY_MS = 300;
 
-const BASIS_WORDS = {
-  zeroed: 'Direction only, from where you zeroed.',
-  recent: 'Direction only, from the line you have kept.',
-};
+const TEXT = DRIVE_TEXT.hint;
+
+const sideOf = (rightward: number): CropSide => (rightward < 0 ? 'left' : 'right');
 
 function cropEndWords(cropEndM: number, { settings }: Status): string {
-  return `Crop ends in about ${formatDistance(cropEndM, settings.preferences.units)}`;
+  return TEXT.cropEnds(formatDistance(cropEndM, settings.preferences.units));
 }
 
 function Sign({ lights }: { lights: number }): ReactNode {
@@ -43,12 +44,8 @@ function Guiding({ frame, hint, status }: { frame: LiveFrame; hint: Hint; status
     measures && lights !== 0 ? lengthParts(Math.abs(measures.steerM), preferences.units, 'small') : undefined;
   const missed = measures && cropSide && machines.length > 0 ? missedM(measures, cropSide, machines[0].geometry) : 0;
   const { cropEndM } = frame.advice;
-  const words =
-    lights === 0
-      ? basis === 'recent'
-        ? 'Steady'
-        : 'On line'
-      : `${basis === 'recent' ? 'Drifting: ease' : 'Steer'} ${lights < 0 ? 'left' : 'right'}`;
+  const [held, turning] = basis === 'recent' ? [TEXT.steady, TEXT.ease] : [TEXT.onLine, TEXT.steer];
+  const words = lights === 0 ? held : turning(sideOf(lights));
   return (
     <section className="hint" data-state="guiding">
       <div className={`verdict ${lights === 0 ? 'good' : 'steer'}`}>
@@ -62,17 +59,15 @@ function Guiding({ frame, hint, status }: { frame: LiveFrame; hint: Hint; status
         )}
       </div>
       <ul className="details">
-        {basis !== 'set-up' && <li>{BASIS_WORDS[basis]}</li>}
+        {basis !== 'set-up' && <li>{TEXT.basis[basis]}</li>}
         {measures && cropSide && (
           <li className={missed > 0.005 ? 'urgent' : ''}>
-            {missed > 0.005 ? `Missing ${small(missed)}` : `Overlap ${small(missed)}`}
+            {missed > 0.005 ? TEXT.missing(small(missed)) : TEXT.overlap(small(missed))}
           </li>
         )}
+        {measures && !cropSide && <li>{TEXT.off(small(measures.offsetM), sideOf(-measures.offsetM))}</li>}
         {measures && cropEndM === undefined && (
-          <li>
-            Heading {Math.abs(measures.headingRad / RAD_PER_DEG).toFixed(1)}°{' '}
-            {measures.headingRad > 0 ? 'left' : 'right'}
-          </li>
+          <li>{TEXT.heading(Math.abs(measures.headingRad / RAD_PER_DEG).toFixed(1), sideOf(-measures.headingRad))}</li>
         )}
         {cropEndM !== undefined && <li className="urgent">{cropEndWords(cropEndM, status)}</li>}
       </ul>
@@ -84,7 +79,7 @@ export function HintCard({ frame, status }: { frame: LiveFrame | undefined; stat
   const advice = frame?.advice;
   if (frame && advice?.hint) return <Guiding frame={frame} hint={advice.hint} status={status} />;
   const { title, detail, isFault } =
-    advice && advice.state !== 'guiding' ? STATE_WORDS[advice.state] : outageWords(status.outage);
+    advice && advice.state !== 'guiding' ? stateWords(advice.state, status.target) : outageWords(status.outage);
   return (
     <section className="hint" data-state={advice?.state ?? status.outage?.kind ?? 'no-signal'}>
       <div className={`verdict words${isFault ? ' fault' : ''}`} role="alert">

@@ -1,8 +1,12 @@
 import type { ReactNode } from 'react';
+import { TARGETS, type Target } from '../../src/contract/card.ts';
 import type { Status } from '../../src/contract/messages.ts';
 import { CROPS, type FieldRecord } from '../../src/contract/settings.ts';
 import { tell } from '../shared/connection.ts';
 import { Choices, NameEntry, nameOptions } from '../shared/controls.tsx';
+import { DRIVE_TEXT } from '../text/drive.ts';
+
+const TEXT = DRIVE_TEXT.job;
 
 const chooseOperator = (operator: string): void => tell({ name: 'useOperator', operator });
 
@@ -11,42 +15,55 @@ export function JobSheet({ status, onClose }: { status: Status; onClose: () => v
   const { operators, fields } = status.settings;
   const [field] = fields;
   const change = (changes: Partial<FieldRecord>): void => tell({ name: 'useField', field: { ...field, ...changes } });
-  const chooseField = (name: string): void =>
-    change({
-      model: undefined,
-      ...(fields.find((known) => known.name.toLowerCase() === name.toLowerCase()) ?? { name }),
-    });
+  const follow = (target: Target): void => {
+    if (target !== status.target) tell({ name: 'follow', target });
+  };
+  const chooseField = (name: string): void => {
+    const known = fields.find((each) => each.name.toLowerCase() === name.toLowerCase());
+    tell({ name: 'useField', field: known ?? { ...field, name, model: undefined } });
+  };
   return (
-    <section className="sheet" aria-label="Operator, field and crop">
+    <section className="sheet" aria-label={TEXT.title}>
       <div>
-        <Choices label="Operator" options={nameOptions(operators)} value={operators.at(0)} onChoose={chooseOperator}>
-          <NameEntry label="New operator" onName={chooseOperator} />
+        <Choices
+          label={TEXT.operator}
+          options={nameOptions(operators)}
+          value={operators.at(0)}
+          onChoose={chooseOperator}
+        >
+          <NameEntry label={TEXT.newOperator} onName={chooseOperator} />
         </Choices>
         <Choices
-          label="Field"
+          label={TEXT.field}
           options={nameOptions(fields.map(({ name }) => name))}
           value={field.name}
           onChoose={chooseField}
         >
-          <NameEntry label="New field" onName={chooseField} />
+          <NameEntry label={TEXT.newField} onName={chooseField} />
         </Choices>
         <Choices
-          label="Crop"
-          options={CROPS.map((crop) => [crop, crop] as const)}
+          label={TEXT.follow}
+          options={TARGETS.map((target) => [target, TEXT.targets[target]] as const)}
+          value={status.target}
+          onChoose={follow}
+        />
+        <Choices
+          label={TEXT.crop}
+          options={CROPS.map((crop) => [crop, TEXT.crops[crop]] as const)}
           value={field.crop}
           onChoose={(crop) => change({ crop })}
         />
         {(status.models.length > 0 || field.model) && (
           <Choices
-            label="Model"
-            options={[['', 'Shipped'], ...nameOptions(status.models)]}
+            label={TEXT.model}
+            options={[['', TEXT.shipped], ...nameOptions(status.models)]}
             value={field.model ?? ''}
             onChoose={(model) => change({ model: model || undefined })}
           />
         )}
       </div>
       <button type="button" className="primary" onClick={onClose}>
-        Done
+        {TEXT.done}
       </button>
     </section>
   );

@@ -4,6 +4,9 @@ import { CROP_SIDES } from '../../src/contract/sighting.ts';
 import { useTeaching } from '../shared/connection.ts';
 import { order } from '../teach/hooks.ts';
 import { jobWords } from '../teach/training-panel.tsx';
+import { DRIVE_TEXT } from '../text/drive.ts';
+
+const TEXT = DRIVE_TEXT.learn;
 
 export function LearnSheet({
   status,
@@ -15,14 +18,10 @@ export function LearnSheet({
   onTeach: () => void;
 }): ReactNode {
   return (
-    <section className="sheet" aria-label="Learn this field">
+    <section className="sheet" aria-label={TEXT.title}>
       <div className="learn">
-        <h2>Learn this field</h2>
-        <p>
-          {status.machineIsSetUp
-            ? 'Cut exactly on line, tap the side of the edge that the crop is on, and hold your line for seven seconds.'
-            : 'Set up this machine first: its measurements say where the edge must be.'}
-        </p>
+        <h2>{TEXT.title}</h2>
+        <p>{status.machineIsSetUp ? TEXT.how : TEXT.needsSetUp}</p>
         {CROP_SIDES.map((cropSide) => (
           <button
             key={cropSide}
@@ -34,17 +33,17 @@ export function LearnSheet({
               onClose();
             }}
           >
-            Crop on the {cropSide}
-            <small>stubble beyond my {cropSide === 'left' ? 'right' : 'left'} tip</small>
+            {DRIVE_TEXT.vitals.cropOn(cropSide)}
+            <small>{TEXT.stubble[cropSide]}</small>
           </button>
         ))}
       </div>
       <div className="onward">
         <button type="button" onClick={onTeach}>
-          Mark frames, or change the model
+          {TEXT.mark}
         </button>
         <button type="button" onClick={onClose}>
-          Close
+          {TEXT.close}
         </button>
       </div>
     </section>
@@ -56,9 +55,9 @@ export function LearningBadge(): ReactNode {
   const job = useTeaching()?.job;
   return (
     job && (
-      <button type="button" className="learning" onClick={() => order({ name: 'cancel' }, 'Cancelled')}>
+      <button type="button" className="learning" onClick={() => order({ name: 'cancel' }, TEXT.cancelled)}>
         {jobWords(job)}
-        <small>Tap to cancel</small>
+        <small>{TEXT.cancel}</small>
       </button>
     )
   );

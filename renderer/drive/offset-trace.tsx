@@ -2,6 +2,7 @@ import { memo, useEffect, useState, type ReactNode } from 'react';
 import { Line, LineChart, ReferenceLine, XAxis, YAxis } from 'recharts';
 import { formatLength, type Units } from '../../src/contract/units.ts';
 import { liveFrame } from '../shared/connection.ts';
+import { DRIVE_TEXT } from '../text/drive.ts';
 
 const SPAN_S = 60;
 const SAMPLE_EVERY_S = 1;
@@ -22,7 +23,7 @@ export const OffsetTrace = memo(function OffsetTrace({ units }: { units: Units }
   return (
     <figure className="trace">
       <figcaption>
-        <small>Last minute, ±{formatLength(RANGE_M, units, 'small')}</small>
+        <small>{DRIVE_TEXT.trace.title(formatLength(RANGE_M, units, 'small'))}</small>
       </figcaption>
       <LineChart responsive data={data} accessibilityLayer={false} margin={{ top: 10, right: 8, bottom: 10, left: 0 }}>
         <XAxis dataKey="agoS" type="number" domain={[-SPAN_S, 0]} hide />
@@ -31,7 +32,7 @@ export const OffsetTrace = memo(function OffsetTrace({ units }: { units: Units }
           allowDataOverflow
           ticks={[-RANGE_M, RANGE_M]}
           interval={0}
-          tickFormatter={(offsetM: number) => (offsetM > 0 ? 'left' : 'right')}
+          tickFormatter={(offsetM: number) => DRIVE_TEXT.trace[offsetM > 0 ? 'left' : 'right']}
           tick={{ fill: 'var(--soft-ink)', fontSize: 16 }}
           stroke="var(--line)"
           width={56}

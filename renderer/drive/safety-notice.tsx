@@ -1,17 +1,18 @@
 import type { ReactNode } from 'react';
 import { tell } from '../shared/connection.ts';
+import { DRIVE_TEXT } from '../text/drive.ts';
 
 /** Shown until it has been read once. Guidance runs behind it. */
 export function SafetyNotice(): ReactNode {
   return (
-    <aside className="notice" aria-label="Safety notice">
-      <p>Cutline advises and never steers. It does not detect people, animals or obstacles.</p>
+    <aside className="notice" aria-label={DRIVE_TEXT.notice.title}>
+      <p>{DRIVE_TEXT.notice.text}</p>
       <button
         type="button"
         className="primary"
         onClick={() => tell({ name: 'setPreferences', preferences: { noticeRead: true } })}
       >
-        I understand
+        {DRIVE_TEXT.notice.read}
       </button>
     </aside>
   );

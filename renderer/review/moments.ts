@@ -1,7 +1,7 @@
 // A run's lists, in words: the screen makes buttons of them, and the report lines.
 import type { RunView } from '../../src/contract/review.ts';
 import type { Units } from '../../src/contract/units.ts';
-import { STATE_WORDS, outageWords } from '../shared/words.ts';
+import { outageWords, stateWords } from '../shared/words.ts';
 import { REVIEW_TEXT } from '../text/review.ts';
 import { durationWords, sizeWords } from './format.ts';
 
@@ -31,7 +31,7 @@ export function momentLists(view: RunView, units: Units): Record<'worst' | 'pass
   });
   const troubles = view.troubles.map(({ fromMs, toMs, state }) => ({
     timeMs: fromMs + 1000,
-    title: STATE_WORDS[state].title,
+    title: stateWords(state, view.run.target).title,
     detail: TEXT.lasting(durationWords((toMs - fromMs) / 1000)),
   }));
   return {

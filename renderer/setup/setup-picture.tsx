@@ -123,7 +123,9 @@ export function SetupPicture({
   const showsGrid = (tool === 'grid' || tool === 'horizon') && !LENGTHS.some(([key]) => Number.isNaN(draft[key]));
   return (
     <div className="stage">
-      {frame ? (
+      {frame?.isLow ? (
+        <p>{TEXT.camera.lowInUse}</p>
+      ) : frame ? (
         <LivePicture frame={frame}>
           {showsGrid && <GroundGrid {...draftProps} aspect={aspectOf(frame)} />}
           {tool === 'horizon' && <HorizonDrag {...draftProps} aspect={aspectOf(frame)} />}

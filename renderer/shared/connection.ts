@@ -11,6 +11,7 @@ import {
   type Status,
 } from '../../src/contract/messages.ts';
 import type { Teaching } from '../../src/contract/teaching.ts';
+import { COMMON_TEXT } from '../text/common.ts';
 import { Observable, useObserved } from './observable.ts';
 import { showToast } from './toast.tsx';
 
@@ -19,7 +20,7 @@ z.config({ jitless: true });
 
 const RECONNECT_MS = 1000;
 const STALE_CHECK_MS = 50;
-const NOT_CONNECTED: Reply = { fault: 'Cutline is not answering.' };
+const NOT_CONNECTED: Reply = { fault: COMMON_TEXT.notAnswering };
 
 /** A frame with its picture decoded, so that the two are always drawn together. */
 export interface LiveFrame extends FrameMessage {
@@ -60,7 +61,7 @@ function show(frame: LiveFrame | undefined): void {
 }
 
 /** Needs no word from the main process to blank the hints: its silence is enough. */
-async function receiveFrame(frame: FrameMessage, afterAskMs = 0): Promise<void> {
+async function receiveFrame(frame: FrameMessage, afterAskMs: number): Promise<void> {
   const staleAtMs = asked.steadyMs + afterAskMs + STALE_AFTER_MS;
   const staleAtWallMs = asked.wallMs + afterAskMs + STALE_AFTER_MS;
   const isFresh = (): boolean => performance.now() < staleAtMs && Date.now() < staleAtWallMs;

@@ -1,4 +1,5 @@
 import { useEffect, useRef, useState, type ReactNode } from 'react';
+import { COMMON_TEXT } from '../text/common.ts';
 
 interface ChoicesProps<Value extends string> {
   readonly label: string;
@@ -38,14 +39,14 @@ interface StepperProps {
 export function Stepper({ label, onStep, children }: StepperProps): ReactNode {
   return (
     <div className="stepper">
-      <button type="button" aria-label={`${label}: less`} onClick={() => onStep(-1)}>
+      <button type="button" aria-label={COMMON_TEXT.less(label)} onClick={() => onStep(-1)}>
         −
       </button>
       <label>
         <small>{label}</small>
         {children}
       </label>
-      <button type="button" aria-label={`${label}: more`} onClick={() => onStep(1)}>
+      <button type="button" aria-label={COMMON_TEXT.more(label)} onClick={() => onStep(1)}>
         +
       </button>
     </div>
@@ -79,12 +80,12 @@ export function NameEntry({ label, onName }: { label: string; onName: (name: str
       <input
         ref={input}
         aria-label={label}
-        placeholder="Name"
+        placeholder={COMMON_TEXT.name}
         maxLength={40}
         value={typed}
         onChange={(event) => setTyped(event.target.value)}
       />
-      <button type="submit">Add</button>
+      <button type="submit">{COMMON_TEXT.add}</button>
     </form>
   );
 }

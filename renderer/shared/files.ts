@@ -1,6 +1,7 @@
 // Files to and from the main process, over HTTP.
 import { zipSync } from 'fflate';
 import { causeOf } from '../../src/contract/errors.ts';
+import { COMMON_TEXT } from '../text/common.ts';
 import { showToast } from './toast.tsx';
 
 /** Time for the browser to take the file over. */
@@ -36,7 +37,7 @@ async function bundled(files: readonly File[]): Promise<readonly File[]> {
   const entries = await Promise.all(
     files.map(async (file) => [file.name, new Uint8Array(await file.arrayBuffer())] as const),
   );
-  return [new File([zipSync(Object.fromEntries(entries), { level: 0 }).slice()], 'the picked files.zip')];
+  return [new File([zipSync(Object.fromEntries(entries), { level: 0 }).slice()], `${COMMON_TEXT.pickedFiles}.zip`)];
 }
 
 /** One bad file does not stop the rest. Gives the words for each refusal. */

@@ -24,6 +24,17 @@ export function CropMask({ mask }: { mask: Plane }): ReactNode {
   return <canvas ref={canvas} className="mask" {...MASK_SIZE} />;
 }
 
+/** From clear through blue to red. The browser smooths it between its cells. */
+export function ActivationMap({ map: { width, height, values } }: { map: Plane }): ReactNode {
+  const canvas = useRef<HTMLCanvasElement>(null);
+  useLayoutEffect(() => {
+    const image = new ImageData(width, height);
+    for (const [cell, level] of values.entries()) image.data.set([level, 40, 255 - level, 0.55 * level], 4 * cell);
+    canvas.current?.getContext('2d')?.putImageData(image, 0, 0);
+  }, [width, height, values]);
+  return <canvas ref={canvas} className="mask" width={width} height={height} />;
+}
+
 export function EdgeTrace({ edge }: { edge: Edge }): ReactNode {
   const points = edge.boundary.map((point, index, all) => {
     // Evened out with its neighbours, except at the ends.

@@ -10,6 +10,7 @@ import { quickFeatures } from '../../src/vision/quick-mask.ts';
 import type { NetworkOutput } from '../../src/vision/read-edge.ts';
 import { shrunkPicture } from '../../src/vision/shrink.ts';
 import { addressOf, download } from '../shared/files.ts';
+import { COMMON_TEXT } from '../text/common.ts';
 
 /** Enough for every frame that the quick mask learns from. */
 const MAX_REMEMBERED_FRAMES = 40;
@@ -59,7 +60,7 @@ async function openReader(modelName: string): Promise<{ reader: Reader; card: Mo
 function pictureOf(bitmap: ImageBitmap): Picture {
   const { width, height } = bitmap;
   const context = new OffscreenCanvas(width, height).getContext('2d', { willReadFrequently: true });
-  if (!context) throw new Error('The picture cannot be drawn.');
+  if (!context) throw new Error(COMMON_TEXT.cannotDraw);
   context.drawImage(bitmap, 0, 0);
   const rgba = context.getImageData(0, 0, width, height).data;
   const rgb = new Uint8Array(width * height * 3);

@@ -33,6 +33,7 @@ export const SETUP_TEXT = {
     demoDetail: 'A simulated field, to practise in',
     low: 'Second camera, under the canopy',
     noLow: 'None',
+    lowInUse: 'The second camera sees better just now. To see the first, choose None under 1 Camera.',
   },
   lengths: {
     headerWidthM: 'Header width',

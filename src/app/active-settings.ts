@@ -5,25 +5,28 @@ import type { Size } from '../contract/picture.ts';
 import type { Machine, Settings, Trims } from '../contract/settings.ts';
 import type { GuideSetup } from '../guidance/guide.ts';
 import type { RunFacts } from '../runs/run-log.ts';
-import { DEMO_FIELD, DEMO_GEOMETRY } from '../sim/demo.ts';
+import { demonstrationOf } from '../sim/demonstrations.ts';
 import { machineFor, withTrims, type View } from './edits.ts';
 import type { SettingsStore } from './settings-store.ts';
 
 /** The demonstration's own machine and field. Changes to them are never stored. */
-const DEMO_SETTINGS: Pick<Settings, 'machines' | 'fields'> = {
-  machines: [{ name: 'Simulated combine', sourceKey: 'demo', geometry: DEMO_GEOMETRY, trims: {} }],
-  fields: [{ name: 'Simulated field', crop: 'Wheat', cropHeightM: DEMO_FIELD.layout.cropHeightM }],
-};
+function demoSettingsFor(target: Target): Pick<Settings, 'machines' | 'fields'> {
+  const { geometry, crop } = demonstrationOf(target);
+  return {
+    machines: [{ name: 'Simulated combine', sourceKey: 'demo', geometry, trims: {} }],
+    fields: [{ name: 'Simulated field', ...crop, target: target === 'edge' ? undefined : target }],
+  };
+}
 
 export class ActiveSettings {
   readonly store: SettingsStore;
   /** Of the source's pictures, once one has come. */
   pictureSize: Size | undefined;
   paused = false;
-  /** Of the model in use. */
-  target: Target = 'edge';
+  #target: Target = 'edge';
   #source: FrameSource;
-  #demoSettings = DEMO_SETTINGS;
+  #demoTarget: Target = 'edge';
+  #demoSettings = demoSettingsFor('edge');
   /** "Zero here" before any set-up, which lasts until the source changes. */
   #looseTrims: Trims = {};
 
@@ -41,6 +44,18 @@ export class ActiveSettings {
     this.#source = source;
   }
 
+  /** Of the model in use. */
+  get target(): Target {
+    return this.#target;
+  }
+
+  set target(target: Target) {
+    this.#target = target;
+    if (this.#source.kind !== 'demo' || target === this.#demoTarget) return;
+    const { machines, fields } = demoSettingsFor((this.#demoTarget = target));
+    this.#demoSettings = { machines, fields: [{ ...this.#demoSettings.fields[0], ...fields[0] }] };
+  }
+
   get current(): Settings {
     return this.#source.kind === 'demo' ? this.forDemo : this.store.current;
   }
@@ -55,7 +70,7 @@ export class ActiveSettings {
   }
 
   get machine(): Machine | undefined {
-    return machineFor(this.current, this.view);
+    return machineFor(this.current, this.view, this.#target);
   }
 
   get guideSetup(): GuideSetup {
@@ -72,8 +87,8 @@ export class ActiveSettings {
   }
 
   /** All that a replay needs to draw a frame as it was drawn. */
-  get loggedSetup(): object {
-    return { ...this.guideSetup, lightSense: this.current.preferences.lightSense };
+  logged(setup: GuideSetup): object {
+    return { ...setup, lightSense: this.current.preferences.lightSense };
   }
 
   runFacts(modelId: string): RunFacts {

@@ -4,11 +4,11 @@ import { cameraSource } from '../capture/cameras.ts';
 import { DemoSource } from '../capture/demo-source.ts';
 import type { FrameSource } from '../capture/frame-source.ts';
 import type { Backend, BackendChoice, BackendTrial } from '../contract/backends.ts';
-import { targetOf } from '../contract/card.ts';
-import { nowMs, type CabCommand, type FrameMessage, type Reply, type Status } from '../contract/messages.ts';
+import type { CabCommand, Reply, Status } from '../contract/messages.ts';
 import type { Settings } from '../contract/settings.ts';
 import { rememberedTrials, runTrials } from '../engine/backend-trials.ts';
 import { Turns } from '../contract/turns.ts';
+import { chosenModel, shippedModelPath, wantedTarget, type ModeChoice } from '../engine/model-choice.ts';
 import { readModel, type Model } from '../engine/model-file.ts';
 import { Perception } from '../engine/perception.ts';
 import { Recorder } from '../runs/recorder.ts';
@@ -16,39 +16,38 @@ import { ActiveSettings } from './active-settings.ts';
 import { cameraPreviews } from './camera-previews.ts';
 import { withField, withMachine, withMachineInUse, withMachineOf, withOperator } from './edits.ts';
 import { firstPerception } from './first-perception.ts';
-import { LiveLoop, type LiveResult } from './live-loop.ts';
-import { listModels, modelPathFor } from './model-library.ts';
+import { Lookout, type LookoutEvents } from './lookout.ts';
+import { cautionFor, listModels, modelPathFor, withModelsTarget } from './model-library.ts';
 import { SettingsStore } from './settings-store.ts';
-import { openSource } from './sources.ts';
+import { lowSourceFor, openSource } from './sources.ts';
 
-export interface ConsoleOptions {
+/** Mode, target, model and back end hold for this launch, in place of what the settings say. */
+export interface ConsoleOptions extends ModeChoice {
   readonly dataDir: string;
   /** As `--source` gives it, or a source of the caller's own. */
   readonly source?: string | FrameSource;
-  /** These two hold for this launch, in place of what the settings say. */
+  readonly lowSource?: string | FrameSource;
   readonly model?: string;
   readonly backend?: BackendChoice;
 }
 
-export class CabConsole extends EventEmitter<{ frame: [FrameMessage]; result: [LiveResult]; status: [] }> {
+export class CabConsole extends EventEmitter<LookoutEvents> {
   readonly #options: ConsoleOptions;
   readonly #active: ActiveSettings;
   readonly #recorder: Recorder;
-  #loop!: LiveLoop;
+  readonly #lookout: Lookout;
   #backendChoice: BackendChoice;
-  /** From `--model`, until the user chooses another. */
+  /** From `--model`, `--mode` or `--target`, until the user chooses another. */
   #modelOverride: string | undefined;
   #models: string[] = [];
   #trials: BackendTrial[] = [];
   #modelWarning: string | undefined;
-  #latest: LiveResult | undefined;
-  #frameCount = 0;
   readonly #turns = new Turns();
 
   private constructor(options: ConsoleOptions, store: SettingsStore, source: FrameSource) {
     super();
     this.#options = options;
-    this.#modelOverride = options.model;
+
     this.#active = new ActiveSettings(store, source);
     this.#backendChoice = options.backend ?? store.current.backend;
     this.#recorder = new Recorder(
@@ -56,44 +55,57 @@ export class CabConsole extends EventEmitter<{ frame: [FrameMessage]; result: [L
       () => store.current.recording,
       () => this.emit('status'),
     );
+    this.#lookout = new Lookout(this.#active, this.#recorder, this);
   }
 
   static async start(options: ConsoleOptions): Promise<CabConsole> {
     const store = await SettingsStore.open(options.dataDir);
-    const source =
-      typeof options.source === 'object' ? options.source : await openSource(options.source, store.current);
+    const source = await openSource(options.source, store.current);
     store.current = withMachineOf(store.current, source.key);
     const cab = new CabConsole(options, store, source);
     try {
+      const { target = 'edge' } = cab.#active.current.fields[0];
+      // A field that follows what is asked for keeps its own model.
+      const isOther = options.target
+        ? options.target !== target
+        : options.mode && (options.mode === 'edge') !== (target === 'edge');
+      if (options.model || isOther) cab.#modelOverride = (await chosenModel(options)).path;
       const { perception, backendChoice, warning } = await firstPerception(
         cab.#modelPath(cab.#active.current),
+        shippedModelPath(options.mode || options.target ? wantedTarget(options) : target),
         cab.#backendChoice,
         options,
       );
       cab.#backendChoice = backendChoice;
       cab.#modelWarning = warning;
-      cab.#startLoop(perception);
+      cab.#lookout.start(perception);
     } catch (error) {
       await cab.#recorder.close();
       throw error;
     }
-    await cab.refreshLists();
+    await cab.#inTurn(async () => undefined);
     return cab;
   }
 
   get status(): Status {
     const { kind, key, name } = this.#active.source;
-    const otherWarnings = [this.#modelWarning, this.#active.store.warning].filter((warning) => warning !== undefined);
+    const otherWarnings = [
+      this.#modelWarning,
+      cautionFor(this.model),
+      this.#lookout.warning,
+      this.#active.store.warning,
+    ];
     return {
       settings: this.#active.current,
       source: { kind, key, name },
       machineIsSetUp: this.#active.machine !== undefined,
-      outage: this.#loop.outage,
+      outage: this.#lookout.shownLoop.outage,
       paused: this.#active.paused,
       recording: this.#recorder.status,
-      warnings: [...this.#recorder.warnings, ...otherWarnings],
+      warnings: [...this.#recorder.warnings, ...otherWarnings.filter((warning) => warning !== undefined)],
       models: this.#models,
       modelId: this.model.id,
+      modelMethod: this.model.card.method,
       target: this.#active.target,
       backendChoice: this.#backendChoice,
       backendTrials: this.#trials,
@@ -101,17 +113,16 @@ export class CabConsole extends EventEmitter<{ frame: [FrameMessage]; result: [L
   }
 
   get model(): Model {
-    return this.#loop.perception.model;
+    return this.#lookout.loop.perception.model;
   }
 
   get backend(): Backend {
-    return this.#loop.perception.backend;
+    return this.#lookout.loop.perception.backend;
   }
 
   /** Changes are made one at a time. One that fails throws its reason and leaves everything as it was. */
   async obey(command: CabCommand): Promise<Reply> {
-    if (command.name === 'previewCameras')
-      return { cameras: await cameraPreviews({ key: this.#active.source.key, jpeg: this.#latest?.jpeg }) };
+    if (command.name === 'previewCameras') return { cameras: await cameraPreviews(this.#lookout.streams) };
     await this.#inTurn(() => this.#change(command));
     return {};
   }
@@ -119,15 +130,16 @@ export class CabConsole extends EventEmitter<{ frame: [FrameMessage]; result: [L
   /** A camera serves one program at a time, so guidance waits while another has it. */
   withSourceStopped<Result>(work: () => Promise<Result>): Promise<Result> {
     return this.#inTurn(async () => {
-      await this.#loop.stop();
-      return work().finally(() => this.#startLoop(this.#loop.perception));
+      await this.#lookout.loop.stop();
+      return work().finally(() => this.#lookout.start(this.#lookout.loop.perception));
     });
   }
 
   #inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
     return this.#turns.take(async () => {
       const result = await work();
-      this.#loop.guide.configure(this.#active.guideSetup);
+      this.#lookout.loop.guide.configure(this.#active.guideSetup);
+      await this.#lookout.useLow(await lowSourceFor(this.#options.lowSource, this.#active), this.#backendChoice);
       await this.refreshLists();
       return result;
     });
@@ -135,9 +147,7 @@ export class CabConsole extends EventEmitter<{ frame: [FrameMessage]; result: [L
 
   async close(): Promise<void> {
     await this.#turns.finished();
-    const stopped = this.#loop.stop();
-    this.#loop.perception.close();
-    await stopped;
+    await this.#lookout.close();
     await this.#recorder.close();
   }
 
@@ -147,35 +157,50 @@ export class CabConsole extends EventEmitter<{ frame: [FrameMessage]; result: [L
       case 'useCamera': {
         const source = cameraSource(command.camera);
         const stored = withMachineOf({ ...this.#active.store.current, camera: command.camera }, source.key);
-        return this.#switchTo(source, stored, this.#backendChoice, () => this.#active.store.save(stored));
+        return this.#switchTo(source, this.#modelPath(stored), this.#backendChoice, () =>
+          this.#active.store.save(stored),
+        );
       }
+      case 'useLowCamera':
+        return this.#active.save({ ...settings, lowCamera: command.camera });
       case 'useDemo':
-        return this.#switchTo(new DemoSource(), this.#active.forDemo, this.#backendChoice);
+        return this.#switchTo(new DemoSource(), this.#modelPath(this.#active.forDemo), this.#backendChoice);
       case 'useBackend':
-        return this.#switchTo(this.#active.source, settings, command.backend, () =>
+        return this.#switchTo(this.#active.source, this.#modelPath(settings), command.backend, () =>
           this.#active.save({ ...settings, backend: command.backend }),
         );
       case 'useField': {
-        const changed = withField(settings, command.field);
-        return this.#switchTo(this.#active.source, changed, this.#backendChoice, () => this.#active.save(changed));
+        const isSameModel = command.field.model === settings.fields[0].model;
+        const field = isSameModel ? command.field : await withModelsTarget(command.field, this.#options.dataDir);
+        const changed = withField(settings, field);
+        return this.#switchTo(this.#active.source, this.#modelPath(changed), this.#backendChoice, () =>
+          this.#active.save(changed),
+        );
+      }
+      case 'follow': {
+        const target = command.target === 'edge' ? undefined : command.target;
+        const changed = withField(settings, { ...settings.fields[0], target, model: undefined });
+        return this.#switchTo(this.#active.source, shippedModelPath(command.target), this.#backendChoice, () =>
+          this.#active.save(changed),
+        );
       }
       case 'timeBackends':
-        this.#trials = await runTrials(this.#loop.perception.model);
+        this.#trials = await runTrials(this.#lookout.loop.perception.model);
         return undefined;
       case 'setPreferences':
         return this.#active.save({ ...settings, preferences: { ...settings.preferences, ...command.preferences } });
       case 'setRecording':
         return this.#active.save({ ...settings, recording: command.recording });
       case 'saveMachine':
-        return this.#active.save(withMachine(settings, command.machineName, this.#active.view, command.geometry));
+        return this.#active.save(
+          withMachine(settings, command.machineName, this.#active.view, command.geometry, this.#active.target),
+        );
       case 'useMachine':
         return this.#active.save(withMachineInUse(settings, command.machineName));
       case 'useOperator':
         return this.#active.save(withOperator(settings, command.operator));
-      case 'zeroHere': {
-        const { cropSide, trim } = this.#loop.guide.zero(nowMs());
-        return this.#active.setTrims({ ...this.#active.guideSetup.trims, [cropSide ?? 'row']: trim });
-      }
+      case 'zeroHere':
+        return this.#lookout.zero();
       case 'clearZero':
         return this.#active.setTrims({});
       case 'pause':
@@ -189,20 +214,21 @@ export class CabConsole extends EventEmitter<{ frame: [FrameMessage]; result: [L
     }
   }
 
-  #modelPath({ fields }: Settings): string {
-    const overridden = fields[0].model === this.#active.current.fields[0].model ? this.#modelOverride : undefined;
-    return overridden ?? modelPathFor(fields[0].model, this.#options.dataDir);
+  #modelPath({ fields: [{ model, target }] }: Settings): string {
+    const [present] = this.#active.current.fields;
+    const overridden = model === present.model && target === present.target ? this.#modelOverride : undefined;
+    return overridden ?? modelPathFor(model, this.#options.dataDir, target);
   }
 
   /** Starts whatever is new before it stops what is old, so that a failure changes nothing. */
   async #switchTo(
     source: FrameSource,
-    settings: Settings,
+    modelPath: string,
     backend: BackendChoice,
     save?: () => Promise<void>,
   ): Promise<void> {
-    const old = this.#loop;
-    const modelPath = this.#modelPath(settings);
+    const old = this.#lookout.loop;
+
     const kept = modelPath === this.#modelPath(this.#active.current) && backend === this.#backendChoice;
     const perception = kept ? old.perception : await Perception.start(await readModel(modelPath), backend);
     await save?.().catch((error: unknown) => {
@@ -211,6 +237,8 @@ export class CabConsole extends EventEmitter<{ frame: [FrameMessage]; result: [L
     });
     if (kept && source === old.source) return;
     await old.stop();
+    // The second camera may be about to become the first.
+    await this.#lookout.useLow(undefined, backend);
     if (!kept) {
       old.perception.close();
       this.#modelWarning = undefined;
@@ -218,48 +246,12 @@ export class CabConsole extends EventEmitter<{ frame: [FrameMessage]; result: [L
     }
     this.#active.source = source;
     this.#backendChoice = backend;
-    this.#startLoop(perception);
-  }
-
-  #startLoop(perception: Perception): void {
-    this.#latest = this.#active.pictureSize = undefined;
-    this.#active.target = targetOf(perception.model.card);
-    const listener = {
-      result: (result: LiveResult) => this.#onResult(result),
-      outageChanged: () => {
-        if (this.#loop?.outage) this.#recorder.outage(this.#loop.outage);
-        this.emit('status');
-      },
-    };
-    this.#loop = new LiveLoop(
-      this.#active.source,
-      perception,
-      this.#active.guideSetup,
-      listener,
-      () => this.#frameCount++,
-    );
-  }
-
-  #onResult(result: LiveResult): void {
-    const { id, capturedAtMs, jpeg, sighting, advice, backend, framesPerS } = result;
-    const machineBefore = this.#active.machine;
-    this.#latest = result;
-    this.#active.pictureSize = result.frame.sourceSize;
-    if (this.#active.machine !== machineBefore) {
-      this.#loop.guide.configure(this.#active.guideSetup);
-      this.emit('status');
-    }
-    const isShown = !result.stale && !this.#loop.outage;
-    this.#recorder.frame(this.#active.runFacts(this.model.id), this.#active.loggedSetup, result, isShown);
-    if (!isShown) return;
-    this.emit('result', result);
-    const { mask, edge, confidence } = sighting;
-    this.emit('frame', { id, capturedAtMs, jpeg, mask, edge, confidence, advice, backend, framesPerS });
+    this.#lookout.start(perception);
   }
 
   async refreshLists(): Promise<void> {
     this.#models = await listModels(this.#options.dataDir);
-    this.#trials = (await rememberedTrials(this.#loop.perception.model)) ?? this.#trials;
+    this.#trials = (await rememberedTrials(this.#lookout.loop.perception.model)) ?? this.#trials;
     this.emit('status');
   }
 }

@@ -1,4 +1,5 @@
 // Changes to the settings, each a function from the old to the new.
+import type { Target } from '../contract/card.ts';
 import {
   MIN_CAMERA_CLEARANCE_M,
   type FieldRecord,
@@ -17,10 +18,14 @@ function withFirst<Item extends { name: string }>(items: readonly Item[], first:
   return [first, ...items.filter(({ name }) => !sameName(name, first.name))];
 }
 
-function requireClearance({ cameraHeightM }: Geometry, { cropHeightM }: FieldRecord): void {
-  if (cameraHeightM - cropHeightM < MIN_CAMERA_CLEARANCE_M) {
+function hasClearance({ cameraHeightM }: Geometry, { cropHeightM }: FieldRecord): boolean {
+  return cameraHeightM - cropHeightM >= MIN_CAMERA_CLEARANCE_M;
+}
+
+/** Rows are measured on the ground, whatever their height. */
+function requireClearance({ geometry, rowsOnly }: Pick<Machine, 'geometry' | 'rowsOnly'>, field: FieldRecord): void {
+  if (!rowsOnly && !field.target && !hasClearance(geometry, field))
     throw new Error(`The camera must be at least ${MIN_CAMERA_CLEARANCE_M} m above the top of the crop.`);
-  }
 }
 
 /** The camera or file in use, with the shape of its pictures once one has come. */
@@ -35,26 +40,47 @@ function isSetUpFor(machine: Machine, { sourceKey, aspect }: View): boolean {
   );
 }
 
-export function machineFor({ machines }: Settings, view: View): Machine | undefined {
-  return machines.length > 0 && isSetUpFor(machines[0], view) ? machines[0] : undefined;
+export function machineFor({ machines, fields }: Settings, view: View, target: Target): Machine | undefined {
+  const machine = machines.at(0);
+  if (!machine || !isSetUpFor(machine, view)) return undefined;
+  return target !== 'edge' || (!machine.rowsOnly && hasClearance(machine.geometry, fields[0])) ? machine : undefined;
+}
+
+/** The second camera's set-up is the last that was made while it was the first. */
+export function lowMachineFor({ machines }: Settings, view: View): Machine | undefined {
+  return machines.find((machine) => isSetUpFor(machine, view));
 }
 
 /** A zero holds only for the geometry that it was taken with; the mask and the overlap do not move the edge. */
-export function withMachine(settings: Settings, name: string, view: View, geometry: Geometry): Settings {
-  requireClearance(geometry, settings.fields[0]);
+export function withMachine(
+  settings: Settings,
+  name: string,
+  view: View,
+  geometry: Geometry,
+  target: Target,
+): Settings {
   const earlier = settings.machines.find((machine) => sameName(machine.name, name) && isSetUpFor(machine, view));
+  const rowsOnly = (target !== 'edge' && (!earlier || earlier.rowsOnly)) || undefined;
+  if (target === 'edge') requireClearance({ geometry }, settings.fields[0]);
   const placing = (of: Geometry): string => JSON.stringify({ ...of, maskedBlocks: [], overlapM: 0 });
   const trims = earlier && placing(earlier.geometry) === placing(geometry) ? earlier.trims : {};
   return {
     ...settings,
-    machines: withFirst(settings.machines, { name, ...view, aspect: view.aspect ?? earlier?.aspect, geometry, trims }),
+    machines: withFirst(settings.machines, {
+      name,
+      ...view,
+      aspect: view.aspect ?? earlier?.aspect,
+      geometry,
+      rowsOnly,
+      trims,
+    }),
   };
 }
 
 export function withMachineInUse(settings: Settings, name: string): Settings {
   const machine = settings.machines.find((candidate) => sameName(candidate.name, name));
   if (!machine) throw new Error(`There is no machine called ${name}.`);
-  requireClearance(machine.geometry, settings.fields[0]);
+  requireClearance(machine, settings.fields[0]);
   return { ...settings, machines: withFirst(settings.machines, machine) };
 }
 
@@ -65,11 +91,11 @@ export function withMachineOf(settings: Settings, sourceKey: string): Settings {
 }
 
 export function withTrims(settings: Settings, machine: Machine, trims: Trims): Settings {
-  return { ...settings, machines: withFirst(settings.machines, { ...machine, trims }) };
+  return { ...settings, machines: settings.machines.map((each) => (each === machine ? { ...machine, trims } : each)) };
 }
 
 export function withField(settings: Settings, field: FieldRecord): Settings {
-  if (settings.machines.length > 0) requireClearance(settings.machines[0].geometry, field);
+  if (settings.machines.length > 0) requireClearance(settings.machines[0], field);
   const earlier = settings.fields.find(({ name }) => sameName(name, field.name));
   const previousModel = earlier && earlier.model !== field.model ? (earlier.model ?? null) : earlier?.previousModel;
   return { ...settings, fields: withFirst(settings.fields, { ...field, previousModel }) };

@@ -1,17 +1,18 @@
 import type { BackendChoice } from '../contract/backends.ts';
 import { causeOf } from '../contract/errors.ts';
 import { readModel } from '../engine/model-file.ts';
-import { SHIPPED_EDGE_MODEL } from '../engine/paths.ts';
+
 import { Perception } from '../engine/perception.ts';
 
 /** What the command line names must work. What was stored must not lock the user out of the screens that change it. */
 export async function firstPerception(
   modelPath: string,
+  shippedPath: string,
   backendChoice: BackendChoice,
   named: { readonly model?: string; readonly backend?: BackendChoice },
 ): Promise<{ perception: Perception; backendChoice: BackendChoice; warning?: string }> {
   let fault: unknown;
-  for (const path of new Set([modelPath, named.model ? modelPath : SHIPPED_EDGE_MODEL])) {
+  for (const path of new Set([modelPath, named.model ? modelPath : shippedPath])) {
     const modelWarning = path !== modelPath && `Using the shipped model. ${causeOf(fault)}`;
     for (const choice of new Set<BackendChoice>([backendChoice, named.backend ?? 'auto'])) {
       try {

@@ -10,7 +10,7 @@ import type { TeachFrame } from '../contract/teaching.ts';
 import type { Perception } from '../engine/perception.ts';
 import type { ArchivedFrame } from '../training/label-archive.ts';
 import type { NewFrame } from '../training/label-store.ts';
-import { readLabelledFrame } from '../training/labelled-frames.ts';
+import { readLabelledFrame, requireCropSide } from '../training/labelled-frames.ts';
 import { shrunkPicture } from '../vision/shrink.ts';
 
 const MAX_VIDEO_SAMPLES = 120;
@@ -66,11 +66,11 @@ export class FrameIntake {
         const { sourceSize } = decoded;
         // Marks that training would refuse are refused now.
         const mask = maskFile && (await this.#onDisk('mask', maskFile));
+        const labels = { ...marks, image: join(this.#scratchDir, 'picture'), mask };
+        const isEdge = this.#perception.model.card.mode === 'edge';
+        if (isEdge) requireCropSide({ ...labels, image: 'the frame' });
         if (mask ?? marks.boxes)
-          await readLabelledFrame(
-            { ...marks, image: join(this.#scratchDir, 'picture'), mask },
-            { width: 8, height: 8 },
-          );
+          await readLabelledFrame(isEdge ? labels : { ...labels, line: undefined }, { width: 8, height: 8 });
         const frame = await this.#judged(decoded, { origin: clip ? 'video' : 'photo', clip: clip ?? '', timeMs });
         return {
           ...frame,

@@ -40,6 +40,7 @@ export class LiveLoop {
   readonly #sourceDone: Promise<void>;
   #draining: Promise<void> | undefined;
   #newest: Captured | undefined;
+  #frames = 0;
   #lastCapturedMs = 0;
   /** Why the source has stopped, until it gives another frame. */
   #sourceOutage: Outage | undefined;
@@ -49,14 +50,7 @@ export class LiveLoop {
   #wallLeadMs = Date.now() - nowMs();
   #wokeAtMs = -Infinity;
 
-  /** `nextFrameId` counts on across loops, so that one run can span several. */
-  constructor(
-    source: FrameSource,
-    perception: Perception,
-    setup: GuideSetup,
-    listener: LiveListener,
-    nextFrameId: () => number,
-  ) {
+  constructor(source: FrameSource, perception: Perception, setup: GuideSetup, listener: LiveListener) {
     this.source = source;
     this.perception = perception;
     this.guide = new Guide(setup);
@@ -67,7 +61,7 @@ export class LiveLoop {
       {
         frame: (frame) => {
           this.#sourceOutage = undefined;
-          const captured = { id: nextFrameId(), capturedAtMs: (this.#lastCapturedMs = nowMs()), frame };
+          const captured = { id: this.#frames++, capturedAtMs: (this.#lastCapturedMs = nowMs()), frame };
           if (this.#mayPredateSleep(captured.capturedAtMs)) return;
           this.#newest = captured;
           this.#draining ??= this.#drain();

@@ -2,18 +2,32 @@
 import { readdir } from 'node:fs/promises';
 import { join, parse } from 'node:path';
 import { writeFile } from 'atomically';
+import { targetOf, type Target } from '../contract/card.ts';
 import { aboutFile } from '../contract/errors.ts';
+import type { FieldRecord } from '../contract/settings.ts';
+import { shippedModelPath } from '../engine/model-choice.ts';
 import { readModel, type Model } from '../engine/model-file.ts';
-import { SHIPPED_EDGE_MODEL } from '../engine/paths.ts';
 
 export async function listModels(dataDir: string): Promise<string[]> {
   const names = await readdir(join(dataDir, 'models')).catch(() => []);
   return names.filter((name) => /^[^.].*\.onnx$/i.test(name)).toSorted();
 }
 
-/** Without a name, the shipped model. */
-export function modelPathFor(name: string | undefined, dataDir: string): string {
-  return name ? join(dataDir, 'models', name) : SHIPPED_EDGE_MODEL;
+/** Without a name, the model shipped for the target. */
+export function modelPathFor(name: string | undefined, dataDir: string, target: Target = 'edge'): string {
+  return name ? join(dataDir, 'models', name) : shippedModelPath(target);
+}
+
+/** A field that takes a model from the library follows what that model does. */
+export async function withModelsTarget(field: FieldRecord, dataDir: string): Promise<FieldRecord> {
+  if (!field.model) return field;
+  const target = targetOf((await readModel(modelPathFor(field.model, dataDir))).card);
+  return { ...field, target: target === 'edge' ? undefined : target };
+}
+
+export function cautionFor({ card }: Model): string | undefined {
+  const isPublished = card.input.features === 'published-1';
+  return isPublished ? `For comparison only: ${card.method} cannot say when it is unsure.` : undefined;
 }
 
 /** Gives its name in the library. No model is ever written over, and one that is there already is not added again. */

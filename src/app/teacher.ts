@@ -67,7 +67,7 @@ export class Teacher extends EventEmitter<{ change: [] }> {
     if (name === MODEL_IN_USE) return this.#cab.model;
     if (name === NEW_MODEL && this.#candidate) return this.#candidate.model;
     if (name && !(await listModels(this.#dataDir)).includes(name)) throw new Error('There is no such model.');
-    return readModel(modelPathFor(name, this.#dataDir));
+    return readModel(modelPathFor(name, this.#dataDir, this.#cab.status.target));
   }
 
   async obey(command: TeachCommand): Promise<Reply> {
@@ -120,8 +120,8 @@ export class Teacher extends EventEmitter<{ change: [] }> {
 
   /** A job and its result belong to the field, and the camera, that they were begun in. */
   #followField(): void {
-    const { settings, source } = this.#cab.status;
-    const folder = LabelStore.folderFor(this.#dataDir, settings.fields[0].name, source.kind === 'demo');
+    const { settings, source, target } = this.#cab.status;
+    const folder = LabelStore.folderFor(this.#dataDir, settings.fields[0].name, source.kind === 'demo', target);
     if (this.#place === folder + source.key) return;
     this.#place = folder + source.key;
     this.#job?.cancel();
@@ -146,6 +146,7 @@ export class Teacher extends EventEmitter<{ change: [] }> {
       case 'train':
         return this.#startJob();
       case 'learn':
+        if (this.#cab.status.target !== 'edge') throw new Error('Rows are taught by marking frames.');
         if (!this.#cab.status.machineIsSetUp) throw new Error('Set up this machine first.');
         return this.#startJob(command.cropSide);
       case 'cancel':
@@ -232,7 +233,7 @@ export class Teacher extends EventEmitter<{ change: [] }> {
   async #activateChecked(despiteCheck: boolean): Promise<void> {
     if (!this.#candidate) throw new Error('There is no new model.');
     const { verdict } = this.#candidate.comparison;
-    if (verdict === 'collapsed') throw new Error('This model cannot tell crop from stubble, and cannot be used.');
+    if (verdict === 'collapsed') throw new Error('This model cannot read this field, and cannot be used.');
     if (verdict !== 'good' && !despiteCheck) throw new Error('This model did not pass its check.');
     await this.#activate(this.#candidate);
   }

@@ -12,12 +12,9 @@ export class DemoSource implements FrameSource {
   readonly kind = 'demo';
   readonly key = 'demo';
   readonly name = 'Simulated field';
-  readonly target: Target;
+  /** Set before it is run. */
+  target: Target = 'edge';
   #camera: ChildProcess | undefined;
-
-  constructor(target: Target = 'edge') {
-    this.target = target;
-  }
 
   run(size: Size, sink: FrameSink, signal: AbortSignal): Promise<void> {
     return keepOpen(() => this.#open(size), sink, signal);

@@ -57,6 +57,9 @@ export const dataDirOption = (): Option =>
 export function consoleOptions(): Option[] {
   return [
     new Option('--source <source>', 'camera, camera:ID, demo, or a video, picture or folder'),
+    new Option('--low-source <source>', 'in row mode: a second camera or video, from under the canopy'),
+    modeOption(),
+    targetOption(),
     new Option('--port <n>', 'on 127.0.0.1; a free one by default').argParser(wholeNumber(0, 65_535)),
     new Option('--model <file>', "a Cutline .onnx file, in place of the field's"),
     backendOption(),

@@ -37,6 +37,8 @@ export const frameSchema = z.object({
   advice: adviceSchema,
   backend: z.enum(BACKENDS),
   framesPerS: z.number(),
+  /** From the second camera, under the canopy. */
+  isLow: z.boolean().optional(),
 });
 export type FrameMessage = z.infer<typeof frameSchema>;
 
@@ -73,6 +75,7 @@ const statusSchema = z.object({
   models: z.array(z.string()),
   /** Of the model in use. */
   modelId: z.string(),
+  modelMethod: z.string(),
   target: z.enum(TARGETS),
   backendChoice: z.enum(BACKEND_CHOICES),
   backendTrials: z.array(backendTrialSchema),
@@ -84,7 +87,7 @@ export type CameraPreview = z.infer<typeof cameraPreviewSchema>;
 
 export const serverMessageSchema = z.discriminatedUnion('type', [
   /** `afterAskMs` is from the screen's last request to the frame's capture, so that its age needs no shared clock. */
-  z.object({ type: z.literal('frame'), frame: frameSchema, afterAskMs: z.number().optional() }),
+  z.object({ type: z.literal('frame'), frame: frameSchema, afterAskMs: z.number() }),
   z.object({ type: z.literal('status'), status: statusSchema }),
   z.object({ type: z.literal('teaching'), teaching: teachingSchema }),
   z.object({
@@ -100,6 +103,7 @@ export type Reply = Omit<Extract<ServerMessage, { type: 'reply' }>, 'type' | 'id
 const cabCommandSchema = z.discriminatedUnion('name', [
   z.object({ name: z.literal('previewCameras') }),
   z.object({ name: z.literal('useCamera'), camera: cameraSchema }),
+  z.object({ name: z.literal('useLowCamera'), camera: cameraSchema.optional() }),
   z.object({ name: z.literal('useDemo') }),
   z.object({ name: z.literal('useBackend'), backend: z.enum(BACKEND_CHOICES) }),
   z.object({ name: z.literal('timeBackends') }),
@@ -109,6 +113,7 @@ const cabCommandSchema = z.discriminatedUnion('name', [
   z.object({ name: z.literal('useMachine'), machineName: nameSchema }),
   z.object({ name: z.literal('useOperator'), operator: nameSchema }),
   z.object({ name: z.literal('useField'), field: fieldSchema }),
+  z.object({ name: z.literal('follow'), target: z.enum(TARGETS) }),
   z.object({ name: z.literal('zeroHere') }),
   z.object({ name: z.literal('clearZero') }),
   z.object({ name: z.literal('pause'), paused: z.boolean() }),

@@ -1,6 +1,7 @@
 // What a user sets, as it is stored and as it travels to the screen.
 import { z } from 'zod';
 import { BACKEND_CHOICES } from './backends.ts';
+import { ROW_TARGETS } from './card.ts';
 import { MASK_BLOCKS } from './mask-blocks.ts';
 import { CROP_SIDES } from './sighting.ts';
 
@@ -8,12 +9,12 @@ export const SETTINGS_FORMAT = 1;
 
 export const LIMITS = {
   headerWidthM: [1.5, 20],
-  cameraHeightM: [1.5, 6],
+  cameraHeightM: [0.1, 6],
   cameraOffsetM: [-10, 10],
   cameraSetbackM: [0, 8],
   overlapM: [0, 1],
   fieldOfViewDeg: [30, 120],
-  horizonY: [-1.5, 0.7],
+  horizonY: [-10, 0.85],
   horizonTiltDeg: [-20, 20],
   cropHeightM: [0.1, 3],
   lightStepM: [0.01, 0.5],
@@ -75,16 +76,30 @@ const machineSchema = z.object({
   /** The picture's height over its width then: in another of its modes, a camera has another field of view. */
   aspect: z.number().optional(),
   geometry: geometrySchema,
+  /** Set up in row mode, which asks nothing about the header. */
+  rowsOnly: z.boolean().optional(),
   trims: trimsSchema,
 });
 export type Machine = z.infer<typeof machineSchema>;
 
-export const CROPS = ['Wheat', 'Barley', 'Oats', 'Rice', 'Rapeseed', 'Soybean', 'Other'] as const;
+export const CROPS = [
+  'Wheat',
+  'Barley',
+  'Oats',
+  'Rice',
+  'Rapeseed',
+  'Soybean',
+  'Maize',
+  'Sugar beet',
+  'Other',
+] as const;
 
 export const fieldSchema = z.object({
   name: nameSchema,
   crop: z.enum(CROPS),
   cropHeightM: within('cropHeightM'),
+  /** Without one, the crop's edge is followed. */
+  target: z.enum(ROW_TARGETS).optional(),
   /** A file name in the data folder's `models`; without one, the shipped model. */
   model: z
     .string()
@@ -134,6 +149,8 @@ export const settingsSchema = z.object({
   format: z.literal(SETTINGS_FORMAT),
   /** Missing until one is chosen; `null` if the choice was lost with a damaged file. */
   camera: cameraSchema.nullable().optional(),
+  /** In row mode, a second camera in a lane under the canopy. */
+  lowCamera: cameraSchema.optional(),
   backend: z.enum(BACKEND_CHOICES),
   preferences: preferencesSchema,
   recording: recordingSchema.default(DEFAULT_RECORDING),

@@ -74,7 +74,7 @@ export function demonstrationOf(target: Target): Demonstration {
   return {
     size: ROW_SIZE,
     geometry: geometryOf(ROW_RIG, ROW_CAMERA_ASPECT, 0),
-    crop: { crop: 'Other', cropHeightM: ROW_FIELD.look.heightM },
+    crop: { crop: 'Maize', cropHeightM: ROW_FIELD.look.heightM },
     drive: new Wanderer(() => (target === 'lane' ? ROW_FIELD.layout.spacingM / 2 : 0), 0.15),
     picture: (pose) => new RowView(ROW_FIELD, ROW_RIG, { ...pose, yM: pose.yM % ROW_LAP_M }, ROW_SIZE).picture(),
   };

@@ -4,6 +4,7 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { writeFile } from 'atomically';
 import { z } from 'zod';
+import type { Target } from '../contract/card.ts';
 import { checked } from '../contract/checked.ts';
 import { aboutFile } from '../contract/errors.ts';
 import { isMarked, type Marks } from '../contract/marks.ts';
@@ -31,10 +32,11 @@ export class LabelStore {
   }
 
   /** The folder is named after the field, as far as any disk allows, and told apart by a hash. */
-  static folderFor(dataDir: string, field: string, simulated: boolean): string {
+  static folderFor(dataDir: string, field: string, simulated: boolean, target: Target = 'edge'): string {
     const name = field.normalize().toLowerCase();
     const slug = name.replaceAll(/[^\p{L}\p{N}]+/gu, '-');
-    return join(dataDir, 'labels', `${slug}-${simulated ? 'simulated-' : ''}${hash('sha256', name).slice(0, 6)}`);
+    const kind = `${simulated ? 'simulated-' : ''}${target === 'edge' ? '' : `${target}-`}`;
+    return join(dataDir, 'labels', `${slug}-${kind}${hash('sha256', name).slice(0, 6)}`);
   }
 
   /** A file that cannot be read is an error, and is never written over. */
