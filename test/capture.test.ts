@@ -6,7 +6,7 @@ import { decode } from 'fast-png';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { cameraModes, listLinuxCameras, parseAvFoundationList, parseDirectShowList } from '../src/capture/cameras.ts';
 import { Decoder } from '../src/capture/decoder.ts';
-import { greyPng } from '../src/capture/grey-png.ts';
+import { pngOf } from '../src/capture/png.ts';
 import { decodeStill, inspectMedia, listMedia } from '../src/capture/media-files.ts';
 import { multipartCutter } from '../src/capture/packets.ts';
 import { takeStill } from '../src/capture/stills.ts';
@@ -186,7 +186,7 @@ test('a grey PNG reads back whole, checksums and all', () =>
       async (width, levels) => {
         const height = Math.floor(levels.length / width);
         const values = levels.slice(0, width * height);
-        const read = decode(await greyPng({ width, height, values }), { checkCrc: true });
+        const read = decode(pngOf({ width, height, values }), { checkCrc: true });
         expect([read.width, read.height, read.channels, ...read.data]).toEqual([width, height, 1, ...values]);
       },
     ),

@@ -13,7 +13,7 @@ import { LabelStore } from '../src/training/label-store.ts';
 import { cutline } from './support/cli.ts';
 import { scratchDir, writeFile } from './support/files.ts';
 import { recordRun, replayedNumbers, writeReleasedLog } from './support/runs.ts';
-import { awkwardControls, opened, withCamera } from './support/screen.ts';
+import { awkwardControls, opened, seriousFindings, withCamera } from './support/screen.ts';
 
 const MARKUP = '<img src=x onerror=alert(1)>';
 const stick = scratchDir();
@@ -78,7 +78,7 @@ test('sticks are imported, one twice and one damaged, into one table that can be
     ['1', '0', '0'],
   ]);
   await shows('Estimated by the camera');
-  expect(await awkwardControls(page)).toEqual([]);
+  expect([await awkwardControls(page), await seriousFindings(page)]).toEqual([[], []]);
 
   await openRun('Wrong clock');
   await tap('Figures');
@@ -112,7 +112,7 @@ test('the worst moment is one tap away, and every overlay lies on its own frame,
   await tap(/Likely missed strip/);
   await Promise.all([shows('Steer left'), shows('Missing 25 cm'), page.locator('.overlay .missed').waitFor()]);
   expect(await page.locator('.lightbar .left.lit').count()).toBe(8);
-  expect(await awkwardControls(page)).toEqual([]);
+  expect([await awkwardControls(page), await seriousFindings(page)]).toEqual([[], []]);
   for (const timeMs of [0, 35_900, 9900, 10_000, 10_100, 31_200, 4500, 22_000]) {
     const { shown, overlaid = NaN } = (await seek(page, timeMs)) ?? {};
     expect([shown, Math.abs(overlaid - 0.03 * timeMs + 2.5) <= 2.5]).toEqual([overlaid % 256, true]);

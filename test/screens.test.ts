@@ -5,7 +5,7 @@ import { listRuns } from '../src/runs/run-list.ts';
 import { TABLET } from './support/browser.ts';
 import { serve } from './support/cli.ts';
 import { scratchDir } from './support/files.ts';
-import { awkwardControls, opened, withCamera } from './support/screen.ts';
+import { awkwardControls, seriousFindings, opened, withCamera } from './support/screen.ts';
 
 async function withDemo() {
   const server = await serve(['--data-dir', scratchDir()]);
@@ -147,5 +147,18 @@ test.each([TABLET, { width: 800, height: 1280 }])('every control suits a glove a
   for (const step of ['Setup', '2 Measure', '3 Horizon', '4 Mask', 'Display', 'Recording', 'Check-up']) {
     await tap(step);
     expect(await awkwardControls(page), step).toEqual([]);
+  }
+});
+
+test.each(['day', 'night'])('Drive, Teach and Setup have no serious accessibility finding by %s', async (theme) => {
+  const { page, tap, state, shows } = await withDemo();
+  if (theme === 'night') await tap('Night');
+  await expect.poll(state).toBe('guiding');
+  const teach = ['Teach', 'Mark frames', 'From camera', 'Models', 'Back to Drive'];
+  const setup = ['Setup', '2 Measure', '3 Horizon', '4 Mask', 'Display', 'Recording', 'Check-up'];
+  for (const step of ['Simulated field', 'Done', ...teach, ...setup]) {
+    await tap(step);
+    if (step === 'From camera') await shows(/0 of [1-9] frames/);
+    expect(await seriousFindings(page), step).toEqual([]);
   }
 });

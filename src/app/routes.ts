@@ -14,6 +14,7 @@ import { aboutFile, causeOf } from '../contract/errors.ts';
 import { MAX_COMMAND_BYTES } from '../contract/messages.ts';
 import { MAX_BUNDLE_BYTES, exportSchema, questionSchema } from '../contract/review.ts';
 import { momentOriginSchema } from '../contract/teaching.ts';
+import { checkSize } from '../engine/files.ts';
 import { MAX_MODEL_BYTES } from '../engine/model-file.ts';
 import { builtPath } from '../engine/paths.ts';
 import { MAX_ARCHIVE_BYTES, exportLabels } from '../training/label-archive.ts';
@@ -58,10 +59,8 @@ const runtimeFile = (name: string): Promise<Buffer> =>
 /** Node reads no more of a body than its stated length. */
 function lengthWithin({ headers }: IncomingMessage, limitBytes: number): number {
   const bytes = Number(headers['content-length']);
-  if (bytes <= limitBytes) return bytes;
-  throw new Error(
-    `larger than the limit of ${limitBytes >= 1e9 ? `${limitBytes / 1e9} GB` : `${limitBytes / 1e6} MB`}`,
-  );
+  checkSize(bytes, limitBytes);
+  return bytes;
 }
 
 function bodyWithin(request: IncomingMessage, limitBytes: number): Promise<Buffer> {

@@ -4,7 +4,7 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { basename, dirname, extname, join, parse, resolve } from 'node:path';
 import type { DecodedFrame } from '../capture/decoder.ts';
 import { Encoder } from '../capture/encoder.ts';
-import { greyPng } from '../capture/grey-png.ts';
+import { pngOf } from '../capture/png.ts';
 import { STILL_NAME, VIDEO_NAME, type MediaFile } from '../capture/media-files.ts';
 import { aboutFile } from '../contract/errors.ts';
 import type { Sighting } from '../contract/sighting.ts';
@@ -93,7 +93,7 @@ export class InputOutputs {
     if (masks) {
       const number = isVideo ? `-${String(index).padStart(6, '0')}` : '';
       const path = this.#names.claim(masks, parse(this.#source).name + number, '.png');
-      const png = await greyPng(enlargeMask(sighting.mask, sourceSize));
+      const png = pngOf(enlargeMask(sighting.mask, sourceSize));
       await aboutFile(path, () => mkdir(masks, { recursive: true }).then(() => writeFile(path, png)));
     }
     if (overlay && copy) {

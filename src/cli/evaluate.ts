@@ -2,6 +2,7 @@ import { workingAhead } from '../capture/ahead.ts';
 import { targetOf } from '../contract/card.ts';
 import { chosenModel } from '../engine/model-choice.ts';
 import { Perception } from '../engine/perception.ts';
+import { givesMask } from '../readers/model-card.ts';
 import { canBeScored, readTestFrame } from '../training/evaluation.ts';
 import { readLabelSet } from '../training/label-file.ts';
 import { scoreFrame, summarise, type FrameScore, type Scores } from '../training/scores.ts';
@@ -15,7 +16,12 @@ async function scoreLabelFile(path: string, perception: Perception): Promise<Fra
   const scores: FrameScore[] = [];
   for await (const [, read] of workingAhead(frames, (labels) => readTestFrame(labels, card.input, targetOf(card)))) {
     if (read.status === 'rejected') reportFault(read.reason);
-    else scores.push(scoreFrame((await perception.see(read.value.picture)).sighting, read.value.truth));
+    else {
+      const { picture, truth } = read.value;
+      scores.push(
+        scoreFrame((await perception.see(picture)).sighting, givesMask(card) ? truth : { ...truth, mask: undefined }),
+      );
+    }
     showProgress(path, scores.length, frames.length);
   }
   return scores;

@@ -1,7 +1,7 @@
 // Writes simulated frames with their exact labels, for any method to be trained or scored on.
 import { mkdir, readdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { encode } from 'fast-png';
+import { pngOf } from '../capture/png.ts';
 import type { Target } from '../contract/card.ts';
 import { aboutFile } from '../contract/errors.ts';
 import { rounded } from '../contract/numbers.ts';
@@ -46,10 +46,9 @@ export async function sample(folder: string, options: SampleOptions): Promise<vo
       const seed = scramble(scramble(options.seed) + index) % FIRST_TRAINING_SEED;
       const { picture, mask, line } = frameOf(target, camera, index, seed);
       const [image, maskName] = ['images', 'masks'].map((part) => `${part}/${String(index).padStart(5, '0')}.png`);
-      const { width, height } = picture;
-      const fast = { zlib: { level: 1 } } as const;
-      await writeFile(join(folder, image), encode({ width, height, data: picture.rgb, channels: 3 }, fast));
-      await writeFile(join(folder, maskName), encode({ width, height, data: mask.values, channels: 1 }, fast));
+      const { width } = picture;
+      await writeFile(join(folder, image), pngOf(picture));
+      await writeFile(join(folder, maskName), pngOf(mask));
       const inPixels = line && { ...line, x0: rounded(line.x0 * width, 2), x1: rounded(line.x1 * width, 2) };
       frames.push({ image, mask: maskName, line: inPixels });
     }

@@ -4,12 +4,12 @@ import { targetOf } from '../contract/card.ts';
 import type { Sighting } from '../contract/sighting.ts';
 import type { Model } from '../engine/model-file.ts';
 import { openSession } from '../engine/session.ts';
+import { givesMask } from '../readers/model-card.ts';
 import { Reader } from '../readers/reader.ts';
 import { readTestFrame, type TestFrame } from '../training/evaluation.ts';
 import type { Recipe } from '../training/general.ts';
 import type { FrameLabels } from '../training/label-file.ts';
 import { scoreFrame, type FrameScore } from '../training/scores.ts';
-import { givesMask } from './methods.ts';
 
 /** Frames are decoded this many at a time and then run, so that no decoder competes with a timed frame. */
 const FRAMES_AT_A_TIME = 32;

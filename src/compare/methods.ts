@@ -8,7 +8,6 @@ import { trainDeeplabLine, type DeeplabVariant } from '../published/training/dee
 import { trainFcn8s } from '../published/training/fcn8s.ts';
 import type { PublishedJob } from '../published/training/frames.ts';
 import { trainMultiRoi } from '../published/training/multi-roi.ts';
-import type { ModelCard } from '../readers/model-card.ts';
 import { trainGeneral } from '../training/general-model.ts';
 import { teachRows, trainGeneralRows } from '../training/row-model.ts';
 import { teach } from '../training/teach.ts';
@@ -82,8 +81,4 @@ export async function trainBy(name: MethodName, job: MethodJob, timed = false): 
   const model = await METHODS[name].train(job);
   const trainingSeconds = rounded((performance.now() - startMs) / 1000, 1);
   return timed ? withCard(model, { ...model.card, trainingSeconds }) : model;
-}
-
-export function givesMask(card: ModelCard): boolean {
-  return 'decoder' in card ? card.decoder : !('auxiliaryMask' in card) || card.auxiliaryMask;
 }

@@ -1,7 +1,7 @@
 // The parts of a report that is one HTML file, with no script and nothing to fetch. All text is escaped here.
 import { scaleLinear } from 'd3-scale';
 import escape from 'escape-html';
-import { encode } from 'fast-png';
+import { pngOf } from '../capture/png.ts';
 import type { Picture } from '../contract/picture.ts';
 
 const STYLE = `
@@ -31,10 +31,10 @@ export function htmlTable(rows: readonly (readonly string[])[]): string {
   return `<div class="scroll"><table>${body}</table></div>`;
 }
 
-export function pictureFigure(caption: string, { width, height, rgb }: Picture): string {
-  const png = Buffer.from(encode({ width, height, data: rgb, channels: 3 })).toString('base64');
+export function pictureFigure(caption: string, picture: Picture): string {
+  const png = pngOf(picture).toString('base64');
   const image = `<img alt="${escape(caption)}" src="data:image/png;base64,${png}">`;
-  return `<figure style="width:${width}px">${image}<figcaption>${escape(caption)}</figcaption></figure>`;
+  return `<figure style="width:${picture.width}px">${image}<figcaption>${escape(caption)}</figcaption></figure>`;
 }
 
 export interface Bar {

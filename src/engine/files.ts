@@ -1,7 +1,9 @@
 import { readFile } from 'node:fs/promises';
 
 export function checkSize(bytes: number, limitBytes: number): void {
-  if (bytes > limitBytes) throw new Error(`larger than the limit of ${limitBytes / 1e6} MB`);
+  const limit = limitBytes >= 1e9 ? `${limitBytes / 1e9} GB` : `${limitBytes / 1e6} MB`;
+  // A size that is not known is refused too.
+  if (!(bytes <= limitBytes)) throw new Error(`larger than the limit of ${limit}`);
 }
 
 /** Only a file that is not there gives nothing: one that cannot be read must not pass for a new start. */

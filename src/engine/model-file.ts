@@ -6,6 +6,7 @@ import { ModelProtoSchema, type ModelProto } from 'onnx-buf';
 import { aboutFile } from '../contract/errors.ts';
 import type { Weights } from '../nets/weights.ts';
 import { parseCard, type ModelCard } from '../readers/model-card.ts';
+import { checkSize } from './files.ts';
 
 export const CARD_KEY = 'cutline.card';
 export const MAX_MODEL_BYTES = 200_000_000;
@@ -26,16 +27,23 @@ function decodeOnnx(bytes: Uint8Array): ModelProto {
   }
 }
 
+function decodeCard(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    throw new Error('its card is damaged', { cause: error });
+  }
+}
+
 export function parseModel(path: string, bytes: Uint8Array): Model {
   const text = decodeOnnx(bytes).metadataProps.find(({ key }) => key === CARD_KEY)?.value;
   if (!text) throw new Error('not a Cutline model: it has no card');
-  return { path, id: hash('sha256', bytes).slice(0, 12), bytes, card: parseCard(JSON.parse(text)) };
+  return { path, id: hash('sha256', bytes).slice(0, 12), bytes, card: parseCard(decodeCard(text)) };
 }
 
 export function readModel(path: string): Promise<Model> {
   return aboutFile(path, async () => {
-    if ((await stat(path)).size > MAX_MODEL_BYTES)
-      throw new Error(`larger than the limit of ${MAX_MODEL_BYTES / 1e6} MB`);
+    checkSize((await stat(path)).size, MAX_MODEL_BYTES);
     return parseModel(path, await readFile(path));
   });
 }

@@ -107,16 +107,42 @@ export function writeLineShares(line: Line | null, shares: Float32Array): void {
   for (let index = 0; index < GRID.length; index++) shares[index] /= total;
 }
 
+/** For each plane of a mirrored picture, the plane of the picture itself that it comes from, and with what sign. */
+export type Mirror = readonly { readonly from: number; readonly sign: number }[];
+
+function reversed({ graph }: Layers, value: string): string {
+  return graph.op('Slice', [value, ...[-1, -(2 ** 31), -1, -1].map((number) => graph.integers([number]))]);
+}
+
+function withMirrorImage(layers: Layers, { name, shape: [, ...shape] }: Tensor, mirror: Mirror): Tensor {
+  const { graph } = layers;
+  const swapped = graph.op('Gather', [name, graph.integers(mirror.map(({ from }) => from))], { axis: 1 });
+  const signs = graph.floats(
+    mirror.map(({ sign }) => sign),
+    [mirror.length, 1, 1],
+  );
+  const mirrored = graph.op('Mul', [reversed(layers, swapped), signs]);
+  return { name: graph.op('Concat', [name, mirrored], { axis: 0 }), shape: [2, ...shape] };
+}
+
+function meanWithMirrored(layers: Layers, pair: string): string {
+  const { graph } = layers;
+  const [plain, mirrored] = [0, 1].map((index) => graph.op('Gather', [pair, graph.integers([index])]));
+  return graph.op('Mul', [graph.op('Add', [plain, reversed(layers, mirrored)]), graph.scalar(0.5)]);
+}
+
 /**
- * A model file's outputs: `line` is x0 and x1 in shares of the width; `chances` are that this line is right, and that
- * there is any; `rows` is the chance of a plant row in each mask cell.
+ * A model file reads the picture and its mirror image, whose errors partly cancel. Of its outputs, `line` is x0 and x1
+ * in shares of the width; `chances` are that this line is right, and that there is any; `rows` is the chance of a plant
+ * row in each mask cell.
  */
-export function rowOutputs(layers: Layers, input: Tensor, withMask: boolean): Record<string, Tensor> {
+export function rowOutputs(layers: Layers, input: Tensor, mirror: Mirror, withMask: boolean): Record<string, Tensor> {
   const { graph } = layers;
   const op = (type: string, ...inputs: string[]): string => graph.op(type, inputs);
-  const { scores, mask } = rowNetwork(layers, input, withMask);
-  const flat = graph.reshape(scores.name, [1, -1]);
-  const lineScores = linesOnly(layers, flat);
+  const { scores, mask } = rowNetwork(layers, withMirrorImage(layers, input, mirror), withMask);
+  // The grid is symmetrical, so a mirror image's lines come in reverse order.
+  const lineScores = meanWithMirrored(layers, linesOnly(layers, graph.reshape(scores.name, [2, -1])));
+  const flat = graph.op('Pad', [lineScores, graph.integers([0, 0, 0, 1])]);
   const places = graph.floats(
     GRID.flatMap(({ upper, x1 }) => [upper, x1]),
     [GRID.length, 2],
@@ -135,6 +161,6 @@ export function rowOutputs(layers: Layers, input: Tensor, withMask: boolean): Re
   if (!mask) return outputs;
   const side = MASK_CELLS_PER_CELL * ROW_CELLS;
   const spread = graph.op('DepthToSpace', [mask.name], { blocksize: MASK_CELLS_PER_CELL, mode: 'CRD' });
-  const lead = op('Conv', spread, graph.floats([1, -1], [1, 2, 1, 1]));
+  const lead = meanWithMirrored(layers, op('Conv', spread, graph.floats([1, -1], [1, 2, 1, 1])));
   return { ...outputs, rows: { name: op('Sigmoid', lead), shape: [1, 1, side, side] } };
 }

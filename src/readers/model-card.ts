@@ -32,3 +32,7 @@ export function interpreterFor(card: ModelCard): Interpreter {
   if (isEdgeCard(card)) return edgeInterpreter(card);
   return isRowCard(card) ? rowInterpreter(card) : publishedInterpreter(card);
 }
+
+export function givesMask(card: ModelCard): boolean {
+  return 'decoder' in card ? card.decoder : !('auxiliaryMask' in card) || card.auxiliaryMask;
+}

@@ -6,6 +6,7 @@ import { checked } from '../contract/checked.ts';
 import { aboutFile, causeOf } from '../contract/errors.ts';
 import { CLASS_NAMES } from '../contract/picture.ts';
 import { marksSchema, type ClassName } from '../contract/marks.ts';
+import { checkSize } from '../engine/files.ts';
 
 export const MAX_LABEL_FILE_BYTES = 50_000_000;
 const MAX_LABEL_FILE_FRAMES = 100_000;
@@ -82,7 +83,7 @@ export function readLabelSet(path: string): Promise<LabelSet> {
   return aboutFile(path, async () => {
     const facts = await stat(path);
     if (facts.isDirectory()) return { path, frames: await readCutOuts(path) };
-    if (facts.size > MAX_LABEL_FILE_BYTES) throw new Error(`larger than the limit of ${MAX_LABEL_FILE_BYTES / 1e6} MB`);
+    checkSize(facts.size, MAX_LABEL_FILE_BYTES);
     return { path, frames: parseLabels(parseJson(await readFile(path)), dirname(path)) };
   });
 }

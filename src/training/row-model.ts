@@ -8,7 +8,7 @@ import { rowObjective, rowOutputs } from '../nets/row-network.ts';
 import { foldNormalisation, type Weights } from '../nets/weights.ts';
 import { isRowCard } from '../readers/model-card.ts';
 import type { RowCard } from '../vision/read-row.ts';
-import { rowPlanesShape } from '../vision/row-planes.ts';
+import { ROW_MIRROR, rowPlanesShape } from '../vision/row-planes.ts';
 import { readTestFrame, scoreFrames } from './evaluation.ts';
 import { nameOf, readAll } from './general-model.ts';
 import { scaled, type Recipe } from './general.ts';
@@ -95,7 +95,7 @@ async function learnRows(
     'planes',
     rowPlanesShape(ROW_VIEW_SIZE, 1),
     foldNormalisation(weights),
-    (layers, input) => rowOutputs(layers, input, auxiliaryMask),
+    (layers, input) => rowOutputs(layers, input, ROW_MIRROR, auxiliaryMask),
   );
   const card: RowCard = {
     format: CARD_FORMAT,

@@ -13,6 +13,12 @@ const SHARES = BRIGHTNESS.map((_, sum) => 1 / (sum + DARK_LEVEL));
 /** These bring each green to about the spread of the brightness. */
 const GAINS = { overRed: 20, overBlue: 14 };
 
+/** In a mirror image each cell's pixels change places, and the plane of places across stays as it is. */
+export const ROW_MIRROR = Array.from({ length: ROW_PLANES }, (_, plane) => {
+  const extra = plane - COLOURS * PATCH_PX ** 2;
+  return { from: extra < 0 ? plane + PATCH_PX - 1 - 2 * (plane % PATCH_PX) : plane, sign: extra === 0 ? -1 : 1 };
+});
+
 export function rowPlanesShape({ width, height }: Size, batch: number): readonly [number, number, number, number] {
   return [batch, ROW_PLANES, height / PATCH_PX, width / PATCH_PX];
 }

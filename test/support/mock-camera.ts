@@ -1,6 +1,7 @@
 import { Decoder } from '../../src/capture/decoder.ts';
 import type { FrameSource } from '../../src/capture/frame-source.ts';
 import { keepOpen } from '../../src/capture/reopening.ts';
+import type { Picture, Size } from '../../src/contract/picture.ts';
 import { cuttingXM, renderCabView } from '../../src/sim/cab-view.ts';
 import { DemoDrive } from '../../src/sim/demo.ts';
 import type { FieldLook } from '../../src/sim/field.ts';
@@ -9,7 +10,7 @@ const SIZE = { width: 512, height: 288 };
 const FRAME_MS = 100;
 
 /** A camera that the test can stall, freeze, unplug and resize. Its frames pass through ffmpeg and the code that reopens a real one. */
-export function mockCamera(look: Partial<FieldLook> = {}) {
+export function mockCamera(look: Partial<FieldLook> = {}, view?: { key: string; picture: (size: Size) => Picture }) {
   const drive = new DemoDrive();
   const camera = {
     state: 'working' as 'working' | 'stalled' | 'frozen' | 'unplugged',
@@ -30,8 +31,8 @@ export function mockCamera(look: Partial<FieldLook> = {}) {
   };
   const source: FrameSource = {
     kind: 'camera',
-    key: 'camera:mock',
-    name: 'Mock camera',
+    key: view?.key ?? 'camera:mock',
+    name: view?.key ?? 'Mock camera',
     run: (size, sink, signal) =>
       keepOpen(
         () => {
@@ -44,7 +45,7 @@ export function mockCamera(look: Partial<FieldLook> = {}) {
             if (camera.state === 'working')
               picture = Buffer.concat([
                 Buffer.from(`P6\n${width} ${height}\n255\n`),
-                renderCabView(nextScene(), camera.size).rgb,
+                (view?.picture(camera.size) ?? renderCabView(nextScene(), camera.size)).rgb,
               ]);
             if (camera.state === 'working' || camera.state === 'frozen') decoder.ffmpeg.stdin.write(picture);
             if (camera.state === 'unplugged') decoder.ffmpeg.stdin.end();

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import axe from 'axe-core';
 import type { Browser, Page } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
 import { startConsole } from '../../src/app/server.ts';
@@ -57,4 +58,13 @@ export function awkwardControls(page: Page) {
       })
       .map((control) => control.textContent || control.ariaLabel),
   );
+}
+
+/** What axe-core rates serious or critical. */
+export async function seriousFindings(page: Page) {
+  await page.evaluate(axe.source);
+  const { violations } = await page.evaluate(() => (window as unknown as { axe: typeof axe }).axe.run());
+  return violations
+    .filter(({ impact }) => impact === 'serious' || impact === 'critical')
+    .map(({ id, nodes }) => `${id}: ${nodes.map(({ html }) => html.slice(0, 120)).join(' ')}`);
 }
