@@ -6,6 +6,7 @@ import { SafetyNotice } from './drive/safety-notice.tsx';
 import { ReviewScreen } from './review/review-screen.tsx';
 import { SetupScreen } from './setup/setup-screen.tsx';
 import { connect, useStatus } from './shared/connection.ts';
+import { MaskTarget } from './shared/sighting-overlay.tsx';
 import { Toast } from './shared/toast.tsx';
 import { TeachScreen } from './teach/teach-screen.tsx';
 import { COMMON_TEXT } from './text/common.ts';
@@ -20,7 +21,7 @@ function Console(): ReactNode {
 
   if (!status) return <main className="waiting">{COMMON_TEXT.connecting}</main>;
   return (
-    <>
+    <MaskTarget value={status.target}>
       {screen === 'drive' && (
         <DriveScreen
           status={status}
@@ -34,7 +35,7 @@ function Console(): ReactNode {
       {screen === 'review' && <ReviewScreen status={status} onDone={() => setScreen('drive')} />}
       {!status.settings.preferences.noticeRead && screen === 'drive' && <SafetyNotice />}
       <Toast />
-    </>
+    </MaskTarget>
   );
 }
 

@@ -24,7 +24,7 @@ export function JobSheet({ status, onClose }: { status: Status; onClose: () => v
   };
   return (
     <section className="sheet" aria-label={TEXT.title}>
-      <div>
+      <div className="job-choices">
         <Choices
           label={TEXT.operator}
           options={nameOptions(operators)}

@@ -7,7 +7,7 @@ import { HintCard } from '../drive/hint-card.tsx';
 import { Lightbar } from '../drive/lightbar.tsx';
 import { LivePicture, Overlay } from '../shared/live-picture.tsx';
 import { useObserved } from '../shared/observable.ts';
-import { CropMask, EdgeTrace } from '../shared/sighting-overlay.tsx';
+import { CropMask, EdgeTrace, MaskTarget } from '../shared/sighting-overlay.tsx';
 import { useResult, useTrialModel } from '../teach/hooks.ts';
 import { REVIEW_TEXT } from '../text/review.ts';
 import { clockWords } from './format.ts';
@@ -66,7 +66,9 @@ export function ReplayView({ player, view, status, trialModel }: ReplayProps): R
         {isTrying && <TrialPicture key={trialModel} frame={frame} modelName={trialModel} />}
         {!isTrying && frame && (
           <LivePicture frame={frame}>
-            <FieldOverlay frame={frame} machine={machine} cropHeightM={setup?.cropHeightM ?? 0} />
+            <MaskTarget value={view.run.target}>
+              <FieldOverlay frame={frame} machine={machine} cropHeightM={setup?.cropHeightM ?? 0} />
+            </MaskTarget>
           </LivePicture>
         )}
         {shown && !frame && <p>{TEXT.noPicture}</p>}

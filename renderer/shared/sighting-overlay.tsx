@@ -1,26 +1,33 @@
-import { useLayoutEffect, useRef, type ReactNode } from 'react';
+import { createContext, use, useLayoutEffect, useRef, type ReactNode } from 'react';
+import type { Target } from '../../src/contract/card.ts';
 import type { Plane } from '../../src/contract/picture.ts';
 import type { Edge } from '../../src/contract/sighting.ts';
 import { enlargeMask } from '../../src/vision/mask.ts';
 import { OVERLAY_SIDE, RimmedLine } from './live-picture.tsx';
 
 const MASK_SIZE = { width: 320, height: 180 };
-/** A green tint, dotted with white so that it shows on a green crop too. Each pixel is red, green, blue and opacity. */
-const [TINT, DOT] = new Uint32Array(Uint8Array.of(0, 190, 120, 52, 255, 255, 255, 190).buffer);
+/** Each pixel is red, green, blue and opacity. */
+const [TINT, DOT, ROW] = new Uint32Array(Uint8Array.of(0, 190, 120, 52, 255, 255, 255, 190, 0, 110, 255, 140).buffer);
+/** Standing crop is tinted green, and dotted with white so that it shows on a green crop too. */
 const CROP_PATTERN = Uint32Array.from({ length: MASK_SIZE.width * MASK_SIZE.height }, (_, pixel) => {
   const row = Math.floor(pixel / MASK_SIZE.width);
   return row % 6 === 0 && (pixel % MASK_SIZE.width) % 12 === row % 12 ? DOT : TINT;
 });
 
+/** What the masks inside it show: standing crop, or else thin rows, which need a stronger colour. */
+export const MaskTarget = createContext<Target>('edge');
+
 export function CropMask({ mask }: { mask: Plane }): ReactNode {
+  const inRows = use(MaskTarget) !== 'edge';
   const canvas = useRef<HTMLCanvasElement>(null);
   useLayoutEffect(() => {
     const { values } = enlargeMask(mask, MASK_SIZE);
     const image = new ImageData(MASK_SIZE.width, MASK_SIZE.height);
     const pixels = new Uint32Array(image.data.buffer);
-    for (let pixel = 0; pixel < values.length; pixel++) if (values[pixel]) pixels[pixel] = CROP_PATTERN[pixel];
+    for (let pixel = 0; pixel < values.length; pixel++)
+      if (values[pixel]) pixels[pixel] = inRows ? ROW : CROP_PATTERN[pixel];
     canvas.current?.getContext('2d')?.putImageData(image, 0, 0);
-  }, [mask]);
+  }, [mask, inRows]);
   return <canvas ref={canvas} className="mask" {...MASK_SIZE} />;
 }
 
