@@ -79,7 +79,7 @@ describe('the server', () => {
       .poll(() => ofType('reply'))
       .toEqual([
         { type: 'reply', fault: expect.any(String) },
-        { type: 'reply', id: 4, fault: 'geometry.cameraHeightM: must be between 1.5 and 6' },
+        { type: 'reply', id: 4, fault: 'geometry.cameraHeightM: must be between 0.1 and 6' },
       ]);
     socket.send(new Uint8Array(100_000));
     expect((await once(socket, 'close'))[0]).toBe(1009);

@@ -106,7 +106,7 @@ describe('label files', () => {
 
   test.each([
     [{ width: 100, height: 200, level: 255 }, 'the mask is 100×200 but its image is 320×240'],
-    [{ ...SIZE, level: 1 }, 'standing crop must be white'],
+    [{ ...SIZE, level: 1 }, 'standing crop, or a row, must be white'],
   ])('a mask that cannot be right is refused', async ({ width, height, level }, cause) => {
     const mask = writePng(join(dir, 'wrong.png'), {
       width,

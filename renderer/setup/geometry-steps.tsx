@@ -24,6 +24,8 @@ export const LENGTHS = [
   ['cameraOffsetM', 'small'],
   ['overlapM', 'small'],
 ] as const;
+/** Only a row camera can be lower than a cab. */
+const EDGE_LIMITS = { ...LIMITS, cameraHeightM: [1.5, LIMITS.cameraHeightM[1]] } as const;
 const ROW_LENGTHS = LENGTHS.slice(1, 3);
 
 /** Makers quote the diagonal; these are the widths that it gives on a 16:9 picture. */
@@ -42,7 +44,7 @@ export function MeasureStep({ draft, onChange, inRows, units }: DraftProps & { u
           key={key}
           label={TEXT.lengths[key]}
           valueM={draft[key]}
-          limitsM={LIMITS[key]}
+          limitsM={(inRows ? LIMITS : EDGE_LIMITS)[key]}
           units={units}
           scale={scale}
           onChange={(valueM) => onChange({ [key]: valueM })}

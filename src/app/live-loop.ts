@@ -1,6 +1,6 @@
 // Takes the newest frame, and only that, through perception, and notices when frames stop.
 import type { DecodedFrame } from '../capture/decoder.ts';
-import type { FrameSource } from '../capture/frame-source.ts';
+import type { FrameSink, FrameSource } from '../capture/frame-source.ts';
 import type { Advice } from '../contract/advice.ts';
 import { causeOf } from '../contract/errors.ts';
 import { STALE_AFTER_MS, nowMs, type Outage } from '../contract/messages.ts';
@@ -56,20 +56,20 @@ export class LiveLoop {
     this.guide = new Guide(setup);
     this.#listener = listener;
     const stopped = (outage: Outage): void => this.#setOutage((this.#sourceOutage = outage));
-    this.#sourceDone = source.run(
-      perception.model.card.input,
-      {
-        frame: (frame) => {
-          this.#sourceOutage = undefined;
-          const captured = { id: this.#frames++, capturedAtMs: (this.#lastCapturedMs = nowMs()), frame };
-          if (this.#mayPredateSleep(captured.capturedAtMs)) return;
-          this.#newest = captured;
-          this.#draining ??= this.#drain();
-        },
-        lost: (detail) => stopped({ kind: 'camera-lost', detail }),
-        ended: () => stopped({ kind: 'video-ended', detail: source.name }),
+    const sink: FrameSink = {
+      frame: (frame) => {
+        this.#sourceOutage = undefined;
+        const captured = { id: this.#frames++, capturedAtMs: (this.#lastCapturedMs = nowMs()), frame };
+        if (this.#mayPredateSleep(captured.capturedAtMs)) return;
+        this.#newest = captured;
+        this.#draining ??= this.#drain();
       },
-      this.#stopper.signal,
+      lost: (detail) => stopped({ kind: 'camera-lost', detail }),
+      ended: () => stopped({ kind: 'video-ended', detail: source.name }),
+    };
+    // A source may fail at once, and its listener must not hear of that before it holds this loop.
+    this.#sourceDone = Promise.resolve().then(() =>
+      source.run(perception.model.card.input, sink, this.#stopper.signal),
     );
   }
 

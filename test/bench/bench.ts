@@ -7,7 +7,7 @@ import { benchAccuracy } from './accuracy.ts';
 import { benchCommands } from './commands.ts';
 import { benchLive } from './live.ts';
 import { printReport } from './report.ts';
-import { benchReview } from './review.ts';
+import { benchKills, benchReview } from './review.ts';
 import { benchSoak } from './soak.ts';
 import { benchDetect, benchFrameSpeed } from './speed.ts';
 import { benchTeaching } from './teaching.ts';
@@ -27,6 +27,7 @@ const parts = {
   detect: () => benchDetect(dir),
   live: () => benchLive(dir),
   review: () => benchReview(dir),
+  kills: () => benchKills(dir),
   commands: () => benchCommands(dir),
   soak: () => benchSoak(dir),
   teaching: () => benchTeaching(dir, photoDir, baseDir),

@@ -3,7 +3,8 @@ import type { Backend } from '../../src/contract/backends.ts';
 import { quantile } from '../../src/contract/numbers.ts';
 import { openReader, openSession } from '../../src/engine/session.ts';
 import { readModel } from '../../src/engine/model-file.ts';
-import { SHIPPED_EDGE_MODEL } from '../../src/engine/paths.ts';
+import { SHIPPED_EDGE_MODEL, SHIPPED_ROW_MODELS } from '../../src/engine/paths.ts';
+import { publishedRowFrame } from '../../src/sim/row-scenes.ts';
 import { simulatedFrames } from '../../src/training/test-frames.ts';
 import { PUBLISHED_NETWORKS, randomlyWeighted } from './published-networks.ts';
 
@@ -19,7 +20,13 @@ async function medianMs(count: number, work: (index: number) => Promise<unknown>
   return quantile(timesMs.slice(count / 4), 0.5);
 }
 
-if (!(what in PUBLISHED_NETWORKS)) {
+if (what === 'row') {
+  const reader = await openReader(await readModel(SHIPPED_ROW_MODELS.row), backend);
+  const frames = Array.from({ length: 10 }, (_, seed) =>
+    publishedRowFrame(seed, 'overhead', 'row', reader.network.size),
+  );
+  console.log(await medianMs(400, (index) => reader.see(frames[index % frames.length].picture)));
+} else if (!(what in PUBLISHED_NETWORKS)) {
   const model = await readModel(SHIPPED_EDGE_MODEL);
   // With the bar out of reach, every frame takes the second look too.
   const caution =

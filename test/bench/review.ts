@@ -181,7 +181,7 @@ async function benchReplay(browser: Browser, dir: string) {
 }
 
 /** The loss runs from the last frame that has its result, its mask and a picture that decodes, to the kill. */
-async function benchKills(dir: string) {
+export async function benchKills(dir: string) {
   const dataDir = join(dir, 'kills');
   const random = new Random(3);
   const killedAtMs: number[] = [];
@@ -233,5 +233,4 @@ export async function benchReview(dir: string) {
   for (const runs of [500, 5000]) await benchSeason(browser, dir, runs);
   await benchReplay(browser, dir);
   await browser.close();
-  await benchKills(dir);
 }

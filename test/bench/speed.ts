@@ -15,14 +15,15 @@ function frameMs(...args: string[]) {
 
 export function benchFrameSpeed() {
   for (const backend of ['cpu', 'wasm']) {
-    const oursMs = frameMs(backend, 'cutline');
-    report(`${backend}: decoded frame to line, one thread`, oursMs, ' ms');
+    const oursMs = { edge: frameMs(backend, 'cutline'), row: frameMs(backend, 'row') };
+    report(`${backend}: decoded frame to a row's line, one thread`, oursMs.row, ' ms');
+    report(`${backend}: decoded frame to an edge's line, one thread`, oursMs.edge, ' ms');
     report('  in a field that needs its sides compared', frameMs(backend, 'doubtful'), ' ms');
     for (const [name, { mode }] of Object.entries(PUBLISHED_NETWORKS)) {
       for (const threads of ['1', '2']) {
         const theirsMs = frameMs(backend, name, threads);
         report(`  ${name} network alone, ${threads} thread(s)`, theirsMs, ' ms');
-        if (mode === 'edge') report('    Cutline is faster by', theirsMs / oursMs, '×', ['≥', 10]);
+        report('    Cutline is faster by', theirsMs / oursMs[mode], '×', ['≥', 10]);
       }
     }
   }
