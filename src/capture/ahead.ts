@@ -1,8 +1,10 @@
-/** Starts the work on a few items before their turn, and gives each one's outcome in order. */
+import { MAX_BATCH } from './still-batches.ts';
+
+/** Starts the work on some items before their turn, by default enough to fill the decoder, and gives each outcome in order. */
 export async function* workingAhead<Item, Result>(
   items: readonly Item[],
   work: (item: Item) => Promise<Result>,
-  width = 3,
+  width = 2 * MAX_BATCH,
 ): AsyncGenerator<[Item, PromiseSettledResult<Result>]> {
   const started: Promise<[PromiseSettledResult<Result>]>[] = [];
   let next = 0;

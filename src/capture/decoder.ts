@@ -47,9 +47,13 @@ export function displaySize({ width, height }: Size): Size {
   return { width: kept, height: 2 * Math.round((height * kept) / width / 2) };
 }
 
+export function shrinkFilter({ width, height }: Size): string {
+  return `scale=${width}:${height}:flags=area+accurate_rnd+full_chroma_int,format=rgb24`;
+}
+
 function decoderArgs(input: DecoderInput, { size, copy }: DecoderOutput): string[] {
   const upright = `[0:v:0]${[...(input.filters ?? []), 'showinfo=checksum=0'].join(',')}`;
-  const shrink = `scale=${size.width}:${size.height}:flags=area+accurate_rnd+full_chroma_int,format=rgb24[small]`;
+  const shrink = `${shrinkFilter(size)}[small]`;
   const graph = copy
     ? `${upright},split[a][b];[a]${shrink};[b]${COPY_ARGS[copy].filter}[copy]`
     : `${upright},${shrink}`;

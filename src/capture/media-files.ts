@@ -4,8 +4,9 @@ import { join } from 'node:path';
 import ExifReader from 'exifreader';
 import { fileTypeFromFile } from 'file-type';
 import { checkSize } from '../engine/files.ts';
-import { Decoder, type DecodedFrame, type DecoderInput, type DecoderOutput } from './decoder.ts';
+import type { DecodedFrame, DecoderInput, DecoderOutput } from './decoder.ts';
 import { fileInput } from './ffmpeg.ts';
+import { firstFrameOf } from './still-batches.ts';
 
 export const STILL_NAME = /\.(jpe?g|jfif|png|webp|bmp|tiff?)$/i;
 export const VIDEO_NAME = /\.(mp4|m4v|mov|mkv|avi|webm|mjpe?g|mpe?g|m?ts|m2ts|wmv)$/i;
@@ -38,6 +39,8 @@ const UPRIGHT_FILTERS: Partial<Record<number, string[]>> = {
 export interface MediaFile {
   readonly kind: 'still' | 'video';
   readonly input: DecoderInput;
+  /** Of a picture's file. */
+  readonly bytes?: number;
 }
 
 async function exifOrientation(path: string): Promise<number> {
@@ -62,7 +65,11 @@ export async function inspectMedia(path: string): Promise<MediaFile> {
     const strictness = type.ext === 'jpg' ? ['-err_detect', 'explode'] : [];
     const args = ['-xerror', ...strictness, '-noautorotate', '-f', demuxer, ...fileInput(path)];
     const filters = UPRIGHT_FILTERS[await exifOrientation(path)];
-    return { kind: 'still', input: { args, filters: filters && ['format=rgb24', ...filters], firstFrameOnly: true } };
+    return {
+      kind: 'still',
+      input: { args, filters: filters && ['format=rgb24', ...filters], firstFrameOnly: true },
+      bytes: facts.size,
+    };
   }
   if (type?.mime.startsWith('video/') || VIDEO_NAME.test(path))
     return { kind: 'video', input: { args: fileInput(path) } };
@@ -70,13 +77,16 @@ export async function inspectMedia(path: string): Promise<MediaFile> {
   throw new Error(`${found} a JPEG, PNG, WebP, BMP or TIFF picture or a video`);
 }
 
-export async function decodeStill({ kind, input }: MediaFile, output: DecoderOutput): Promise<DecodedFrame> {
+export async function decodeStill(
+  { kind, input, bytes = Infinity }: MediaFile,
+  output: DecoderOutput,
+): Promise<DecodedFrame> {
   if (kind !== 'still') throw new Error('is a video, not a picture');
-  const frames = await Array.fromAsync(new Decoder(input, output)).catch((error: Error) => {
+  const frame = await firstFrameOf(input, output, bytes).catch((error: Error) => {
     throw new Error(`cannot be decoded (${error.message})`, { cause: error });
   });
-  if (frames.length === 0) throw new Error('cannot be decoded');
-  return frames[0];
+  if (!frame) throw new Error('cannot be decoded');
+  return frame;
 }
 
 const byName = new Intl.Collator('en', { numeric: true });

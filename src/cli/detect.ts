@@ -104,7 +104,9 @@ export async function detect(inputs: readonly string[], options: DetectOptions):
   }
 
   let done = 0;
-  for await (const [path, opened] of workingAhead(paths, (next) => openInput(next, output))) {
+  // An overlay holds each waiting picture at its full size.
+  const ahead = options.overlay ? 3 : undefined;
+  for await (const [path, opened] of workingAhead(paths, (next) => openInput(next, output), ahead)) {
     if (opened.status === 'rejected') reportFault(fileError(path, opened.reason));
     else await aboutFile(path, () => readInput(path, opened.value.file, opened.value.still)).catch(reportFault);
     showProgress('Files', ++done, paths.length);
