@@ -39,10 +39,18 @@ export interface RowFrame {
   readonly line: Line | null;
 }
 
-/** Up to two fifths of a row spacing and twelve degrees off line. */
-function frameIn(field: RowField, mount: Rig, yM: number, target: RowTarget, size: Size, random: Random): RowFrame {
+/** Up to `reach` of a row spacing and twelve degrees off line. */
+function frameIn(
+  field: RowField,
+  mount: Rig,
+  yM: number,
+  target: RowTarget,
+  size: Size,
+  random: Random,
+  reach = 0.4,
+): RowFrame {
   const { layout } = field;
-  const offsetM = layout.spacingM * ((target === 'lane' ? 0.5 : 0) + 0.4 * (random.next() - random.next()));
+  const offsetM = layout.spacingM * ((target === 'lane' ? 0.5 : 0) + reach * (random.next() - random.next()));
   const alongRad = Math.atan(swingXM(layout, yM + 0.5) - swingXM(layout, yM - 0.5));
   const headingRad = alongRad + 12 * RAD_PER_DEG * (random.next() - random.next());
   const view = new RowView(field, mount, robotPose(offsetM + swingXM(layout, yM), yM, headingRad), size);
@@ -70,7 +78,8 @@ export function randomRowFrame(seed: number, camera: RowCamera, target: RowTarge
   const lengthM = yM + (isNearEnd ? 1.4 + 3 * mount.cameraHeightM + random.between(0, 3) : viewM);
   // A label on plants too small to see would teach a network to find rows in bare soil.
   const field = randomRowField(seed, lengthM, camera === 'forward' ? 0.075 * mount.cameraHeightM : 0.07);
-  return frameIn(field, mount, yM, target, size, random);
+  // A lane's middle shows no mark, so a model that has never stood over a row would put it too near.
+  return frameIn(field, mount, yM, target, size, random, target === 'lane' && camera !== 'tunnel' ? 0.75 : undefined);
 }
 
 export const ROWLESS_SCENES = ['bare soil', 'headland', 'across the rows'] as const;

@@ -9,7 +9,7 @@ import { renderClutter } from '../sim/clutter.ts';
 import { FIRST_TRAINING_SEED } from '../sim/field.ts';
 import { noise } from '../sim/noise.ts';
 import { ROWLESS_SCENES, ROW_CAMERAS, randomRowFrame, rowlessFrame, type RowCamera } from '../sim/row-scenes.ts';
-import { columnAt } from '../vision/line.ts';
+import { columnAt, scaledLine } from '../vision/line.ts';
 import { PATCH_PX, writeRowPlanes } from '../vision/row-planes.ts';
 import { recapture, relight } from './lighting.ts';
 import { rowClasses, type RowPhoto } from './row-photos.ts';
@@ -49,7 +49,9 @@ export function simulatedRowPhoto(target: RowTarget, random: Random): RowPhoto {
 
 /** Cropped, sheared and perhaps mirrored. A shear is what the rows do when the camera moves sideways. */
 export function reframed(photo: RowPhoto, variety: RowVariety, random: Random, size = ROW_VIEW_SIZE): RowPhoto {
-  const { line, shift = { x0: 0, x1: 0 } } = photo;
+  const { line } = photo;
+  // Half the time the camera is left somewhere between the row and the lane, where a driver may be too.
+  const shift = photo.shift ? scaledLine(photo.shift, Math.min(1, random.between(0, 2))) : { x0: 0, x1: 0 };
   const { width, height } = size;
   const across = random.sign() * random.between(variety.minWidth, 1);
   const down = random.between(variety.minHeight, 1);

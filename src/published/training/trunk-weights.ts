@@ -1,11 +1,12 @@
 // Pretrained weights, from safetensors files that the user names or from the Hugging Face hub.
 /// <reference lib="esnext.float16" />
-import { openAsBlob } from 'node:fs';
-import { readdir, stat } from 'node:fs/promises';
-import { join } from 'node:path';
+import { existsSync, openAsBlob } from 'node:fs';
+import { mkdir, readdir, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
 import { z } from 'zod';
 import { checked } from '../../contract/checked.ts';
 import { aboutFile, causeOf } from '../../contract/errors.ts';
+import { CACHE_DIR } from '../../engine/paths.ts';
 import { Graph } from '../../nets/graph.ts';
 import { Layers, type Tensor } from '../../nets/layers.ts';
 import { foldNormalisation, type Weights } from '../../nets/weights.ts';
@@ -63,11 +64,22 @@ async function openFiles(path: string): Promise<TensorFile[]> {
   );
 }
 
+/** Once, into the cache. A download that is cut off leaves nothing under the final name. */
 async function download(repo: string): Promise<string> {
-  const { downloadFileToCacheDir } = await import('@huggingface/hub');
-  return downloadFileToCacheDir({ repo, path: 'model.safetensors' }).catch((error: unknown) => {
+  const path = join(CACHE_DIR, 'trunks', `${basename(repo)}.safetensors`);
+  if (existsSync(path)) return path;
+  const partPath = `${path}.${process.pid}.part`;
+  try {
+    const response = await fetch(`https://huggingface.co/${repo}/resolve/main/model.safetensors`);
+    if (!response.ok || !response.body) throw new Error(`the hub answered ${response.status}`);
+    await mkdir(dirname(path), { recursive: true });
+    await writeFile(partPath, response.body, { flush: true });
+    await rename(partPath, path);
+    return path;
+  } catch (error) {
+    await rm(partPath, { force: true });
     throw new Error(`${repo} could not be fetched (${causeOf(error)}); name a copy with --trunk`, { cause: error });
-  });
+  }
 }
 
 /** Folded, for every convolution of `trunk`, which are named as in torchvision. */
