@@ -17,6 +17,7 @@ import { ROW_CAMERA_ASPECT, RowView } from '../src/sim/row-view.ts';
 import { lanesBeside } from '../src/training/lanes.ts';
 import { rowClasses } from '../src/training/row-photos.ts';
 import { PHOTO_VARIETY, ROW_VIEW_SIZE, reframed } from '../src/training/row-views.ts';
+import { isOffMiddle } from '../src/vision/lane-check.ts';
 import { columnAt } from '../src/vision/line.ts';
 import { traced } from '../src/vision/read-row.ts';
 import { rowPlanesShape } from '../src/vision/row-planes.ts';
@@ -95,6 +96,14 @@ describe('labels', () => {
       }),
       { numRuns: 20 },
     );
+  });
+
+  test("a lane's line is refused when it lies nearer one row", () => {
+    const view = new RowView(field, FORWARD, robotPose(0.05, 1, 0), { width: 64, height: 64 });
+    const [row, lane] = [view.line('row'), view.line('lane')];
+    if (!row || !lane) throw new Error('no line in view');
+    const halfway = { x0: (row.x0 + lane.x0) / 2, x1: (row.x1 + lane.x1) / 2 };
+    expect([lane, halfway].map((line) => isOffMiddle(line, view.mask()))).toEqual([false, true]);
   });
 
   test('a cropped, sheared or mirrored view keeps its line on its row', async () => {

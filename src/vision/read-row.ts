@@ -6,6 +6,7 @@ import type { FloatTensor } from '../contract/session.ts';
 import type { Edge, Line, Sighting } from '../contract/sighting.ts';
 import { exposureFault } from './exposure.ts';
 import type { Interpreter } from './interpreter.ts';
+import { isOffMiddle } from './lane-check.ts';
 import { columnAt } from './line.ts';
 import type { Pass } from './network.ts';
 import { PATCH_PX, rowPlanesShape, writeRowPlanes } from './row-planes.ts';
@@ -48,7 +49,7 @@ export function traced(line: Line, top: number): Edge {
   return { line, boundary };
 }
 
-function readRow({ picture, outputs }: Pass, minConfidence: number): Sighting {
+function readRow({ picture, outputs }: Pass, { target, minConfidence }: RowCard): Sighting {
   const { top, ...rows } = 'rows' in outputs ? maskOf(outputs.rows) : { mask: NO_ROWS, cropShare: 0, top: 0 };
   const seen = { ...rows, fieldMask: ALL_FIELD };
   const fault = exposureFault(picture);
@@ -56,15 +57,17 @@ function readRow({ picture, outputs }: Pass, minConfidence: number): Sighting {
   const [x0, x1] = outputs.line.data;
   const [confidence, presence] = outputs.chances.data;
   const edge = traced({ x0, x1 }, top);
+  if (target === 'lane' && presence > 0.5 && isOffMiddle(edge.line, seen.mask))
+    return { ...seen, confidence: 0, reason: 'unfamiliar-field' };
   if (confidence >= minConfidence) return { ...seen, confidence, edge };
   return { ...seen, confidence, doubtfulEdge: edge, reason: presence > 0.5 ? 'unfamiliar-field' : 'no-row' };
 }
 
-export function rowInterpreter({ input, minConfidence }: RowCard): Interpreter {
-  const dims = rowPlanesShape(input, 1);
+export function rowInterpreter(card: RowCard): Interpreter {
+  const dims = rowPlanesShape(card.input, 1);
   const planes = new Float32Array(dims[1] * dims[2] * dims[3]);
   return {
     inputsFor: (picture) => ({ planes: { data: writeRowPlanes(picture, planes), dims } }),
-    sightingFrom: (pass) => readRow(pass, minConfidence),
+    sightingFrom: (pass) => readRow(pass, card),
   };
 }
