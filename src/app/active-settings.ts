@@ -1,6 +1,6 @@
 // The settings as they hold for the source in use, and what guidance and the log take from them.
 import type { FrameSource } from '../capture/frame-source.ts';
-import type { Target } from '../contract/card.ts';
+import { rowTargetOf, type Target } from '../contract/card.ts';
 import type { Size } from '../contract/picture.ts';
 import type { Machine, Settings, Trims } from '../contract/settings.ts';
 import type { GuideSetup } from '../guidance/guide.ts';
@@ -14,7 +14,7 @@ function demoSettingsFor(target: Target): Pick<Settings, 'machines' | 'fields'> 
   const { geometry, crop } = demonstrationOf(target);
   return {
     machines: [{ name: 'Simulated combine', sourceKey: 'demo', geometry, trims: {} }],
-    fields: [{ name: 'Simulated field', ...crop, target: target === 'edge' ? undefined : target }],
+    fields: [{ name: 'Simulated field', ...crop, target: rowTargetOf(target) }],
   };
 }
 

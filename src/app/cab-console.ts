@@ -4,6 +4,7 @@ import { cameraSource } from '../capture/cameras.ts';
 import { DemoSource } from '../capture/demo-source.ts';
 import type { FrameSource } from '../capture/frame-source.ts';
 import type { Backend, BackendChoice, BackendTrial } from '../contract/backends.ts';
+import { rowTargetOf } from '../contract/card.ts';
 import type { CabCommand, Reply, Status } from '../contract/messages.ts';
 import type { Settings } from '../contract/settings.ts';
 import { rememberedTrials, runTrials } from '../engine/backend-trials.ts';
@@ -83,7 +84,7 @@ export class CabConsole extends EventEmitter<LookoutEvents> {
       await cab.#recorder.close();
       throw error;
     }
-    await cab.#inTurn(async () => undefined);
+    await cab.#settle();
     return cab;
   }
 
@@ -138,11 +139,16 @@ export class CabConsole extends EventEmitter<LookoutEvents> {
   #inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
     return this.#turns.take(async () => {
       const result = await work();
-      this.#lookout.loop.guide.configure(this.#active.guideSetup);
-      await this.#lookout.useLow(await lowSourceFor(this.#options.lowSource, this.#active), this.#backendChoice);
-      await this.refreshLists();
+      await this.#settle();
       return result;
     });
+  }
+
+  /** Brings guidance, the second camera and the lists into line with the settings. */
+  async #settle(): Promise<void> {
+    this.#lookout.loop.guide.configure(this.#active.guideSetup);
+    await this.#lookout.useLow(await lowSourceFor(this.#options.lowSource, this.#active), this.#backendChoice);
+    await this.refreshLists();
   }
 
   async close(): Promise<void> {
@@ -178,7 +184,7 @@ export class CabConsole extends EventEmitter<LookoutEvents> {
         );
       }
       case 'follow': {
-        const target = command.target === 'edge' ? undefined : command.target;
+        const target = rowTargetOf(command.target);
         const changed = withField(settings, { ...settings.fields[0], target, model: undefined });
         return this.#switchTo(this.#active.source, shippedModelPath(command.target), this.#backendChoice, () =>
           this.#active.save(changed),

@@ -81,6 +81,13 @@ export class LiveLoop {
     clearTimeout(this.#watchdog);
   }
 
+  /** Ends its perception too, so that a frame in hand is not waited for. */
+  async close(): Promise<void> {
+    const stopped = this.stop();
+    this.perception.close();
+    await stopped;
+  }
+
   async #drain(): Promise<void> {
     while (this.#newest) {
       const captured = this.#newest;

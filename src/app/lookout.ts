@@ -68,7 +68,7 @@ export class Lookout {
   /** Starts, changes or stops the second camera. Its failure to start is only a warning. */
   async useLow(source: FrameSource | undefined, backend: BackendChoice): Promise<void> {
     if (source && source.key === this.#low?.loop.source.key) return;
-    await this.#low?.close();
+    await this.#low?.loop.close();
     this.#low = this.#lowFault = undefined;
     this.#choice = new CameraChoice();
     if (!source) return;
@@ -87,9 +87,7 @@ export class Lookout {
   }
 
   async close(): Promise<void> {
-    const stopped = this.loop.stop();
-    this.loop.perception.close();
-    await Promise.all([stopped, this.#low?.close()]);
+    await Promise.all([this.loop.close(), this.#low?.loop.close()]);
   }
 
   #listener(isLow: boolean): LiveListener {

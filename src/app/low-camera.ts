@@ -46,10 +46,4 @@ export class LowCamera {
     const { machine } = this;
     return { ...this.#active.guideSetup, target: 'lane', geometry: machine?.geometry, trims: machine?.trims ?? {} };
   }
-
-  async close(): Promise<void> {
-    const stopped = this.loop.stop();
-    this.loop.perception.close();
-    await stopped;
-  }
 }

@@ -2,7 +2,7 @@
 import { readdir } from 'node:fs/promises';
 import { join, parse } from 'node:path';
 import { writeFile } from 'atomically';
-import { targetOf, type Target } from '../contract/card.ts';
+import { rowTargetOf, targetOf, type Target } from '../contract/card.ts';
 import { aboutFile } from '../contract/errors.ts';
 import type { FieldRecord } from '../contract/settings.ts';
 import { shippedModelPath } from '../engine/model-choice.ts';
@@ -22,7 +22,7 @@ export function modelPathFor(name: string | undefined, dataDir: string, target: 
 export async function withModelsTarget(field: FieldRecord, dataDir: string): Promise<FieldRecord> {
   if (!field.model) return field;
   const target = targetOf((await readModel(modelPathFor(field.model, dataDir))).card);
-  return { ...field, target: target === 'edge' ? undefined : target };
+  return { ...field, target: rowTargetOf(target) };
 }
 
 export function cautionFor({ card }: Model): string | undefined {

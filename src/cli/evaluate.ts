@@ -1,9 +1,7 @@
 import { workingAhead } from '../capture/ahead.ts';
-import { targetOf } from '../contract/card.ts';
 import { chosenModel } from '../engine/model-choice.ts';
 import { Perception } from '../engine/perception.ts';
-import { givesMask } from '../readers/model-card.ts';
-import { canBeScored, readTestFrame } from '../training/evaluation.ts';
+import { canBeScored, readFrameFor } from '../training/evaluation.ts';
 import { readLabelSet } from '../training/label-file.ts';
 import { scoreFrame, summarise, type FrameScore, type Scores } from '../training/scores.ts';
 import type { ModelOptions } from './options.ts';
@@ -14,13 +12,11 @@ async function scoreLabelFile(path: string, perception: Perception): Promise<Fra
   if (frames.length === 0) throw new Error(`${path}: no frame has a mask or a line to score against`);
   const { card } = perception.model;
   const scores: FrameScore[] = [];
-  for await (const [, read] of workingAhead(frames, (labels) => readTestFrame(labels, card.input, targetOf(card)))) {
+  for await (const [, read] of workingAhead(frames, (labels) => readFrameFor(card, labels))) {
     if (read.status === 'rejected') reportFault(read.reason);
     else {
       const { picture, truth } = read.value;
-      scores.push(
-        scoreFrame((await perception.see(picture)).sighting, givesMask(card) ? truth : { ...truth, mask: undefined }),
-      );
+      scores.push(scoreFrame((await perception.see(picture)).sighting, truth));
     }
     showProgress(path, scores.length, frames.length);
   }

@@ -1,12 +1,10 @@
 // Scores and times one model on the test frames.
 import { workingAhead } from '../capture/ahead.ts';
-import { targetOf } from '../contract/card.ts';
 import type { Sighting } from '../contract/sighting.ts';
 import type { Model } from '../engine/model-file.ts';
 import { openSession } from '../engine/session.ts';
-import { givesMask } from '../readers/model-card.ts';
 import { Reader } from '../readers/reader.ts';
-import { readTestFrame, type TestFrame } from '../training/evaluation.ts';
+import { readFrameFor, type TestFrame } from '../training/evaluation.ts';
 import type { Recipe } from '../training/general.ts';
 import type { FrameLabels } from '../training/label-file.ts';
 import { scoreFrame, type FrameScore } from '../training/scores.ts';
@@ -40,7 +38,7 @@ export async function measure(
     for (let first = 0; first < labelled.length; first += FRAMES_AT_A_TIME) {
       const decoded = new Map<FrameLabels, TestFrame>();
       const next = labelled.slice(first, first + FRAMES_AT_A_TIME);
-      for await (const [labels, read] of workingAhead(next, (one) => readTestFrame(one, card.input, targetOf(card)))) {
+      for await (const [labels, read] of workingAhead(next, (one) => readFrameFor(card, one))) {
         if (read.status === 'fulfilled') decoded.set(labels, read.value);
         else onBadFrame?.(read.reason);
       }
@@ -49,7 +47,7 @@ export async function measure(
         const startMs = performance.now();
         const sighting = await reader.see(picture);
         const ms = performance.now() - startMs;
-        frames.push({ ...scoreFrame(sighting, givesMask(card) ? truth : { ...truth, mask: undefined }), ms });
+        frames.push({ ...scoreFrame(sighting, truth), ms });
         if (shown.includes(labels)) examples.set(labels, structuredClone(sighting));
         onProgress('Scoring', frames.length, labelled.length);
       }

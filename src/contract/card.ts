@@ -29,3 +29,8 @@ export const cardBasics = z.object({
 export function targetOf(card: { readonly mode: string; readonly target?: RowTarget }): Target {
   return card.target ?? 'edge';
 }
+
+/** As a card or a field holds it: the edge is the absence of one. */
+export function rowTargetOf(target: Target): RowTarget | undefined {
+  return target === 'edge' ? undefined : target;
+}

@@ -1,8 +1,9 @@
 import { decodeStill, inspectMedia } from '../capture/media-files.ts';
-import type { Target } from '../contract/card.ts';
+import { targetOf, type Target } from '../contract/card.ts';
 import { aboutFile } from '../contract/errors.ts';
 import type { Picture, Size } from '../contract/picture.ts';
 import type { Sighting } from '../contract/sighting.ts';
+import { givesMask, type ModelCard } from '../readers/model-card.ts';
 import { scaledLine } from '../vision/line.ts';
 import type { FrameLabels } from './label-file.ts';
 import { readMask, requireCropSide } from './labelled-frames.ts';
@@ -34,6 +35,12 @@ export async function readTestFrame(labels: FrameLabels, size: Size, target: Tar
   const line = marked && target !== 'edge' ? { x0: marked.x0, x1: marked.x1 } : marked;
   const lanes = target === 'lane' && line && mask ? lanesBeside(line, mask) : undefined;
   return { picture, truth: { size: sourceSize, mask, line: lanes ? lanes.at(0) : line, otherLine: lanes?.at(1) } };
+}
+
+/** At the model's size and for its target. A model that gives no mask is not scored on one. */
+export async function readFrameFor(card: ModelCard, labels: FrameLabels): Promise<TestFrame> {
+  const { picture, truth } = await readTestFrame(labels, card.input, targetOf(card));
+  return { picture, truth: givesMask(card) ? truth : { ...truth, mask: undefined } };
 }
 
 export async function scoreFrames(seer: Seer, frames: Iterable<TestFrame>): Promise<FrameScore[]> {
