@@ -1,6 +1,7 @@
 import './shared/theme.css';
 import { useEffect, useState, type ReactNode } from 'react';
 import { createRoot } from 'react-dom/client';
+import { COMMON_TEXT } from '../src/text/common.ts';
 import { DriveScreen } from './drive/drive-screen.tsx';
 import { SafetyNotice } from './drive/safety-notice.tsx';
 import { ReviewScreen } from './review/review-screen.tsx';
@@ -9,7 +10,6 @@ import { connect, useStatus } from './shared/connection.ts';
 import { MaskTarget } from './shared/sighting-overlay.tsx';
 import { Toast } from './shared/toast.tsx';
 import { TeachScreen } from './teach/teach-screen.tsx';
-import { COMMON_TEXT } from './text/common.ts';
 
 function Console(): ReactNode {
   const status = useStatus();

@@ -1,6 +1,6 @@
 import { memo, useEffect, type ReactNode } from 'react';
+import { DRIVE_TEXT } from '../../src/text/drive.ts';
 import { tell } from '../shared/connection.ts';
-import { DRIVE_TEXT } from '../text/drive.ts';
 
 const KEY_DIRECTIONS: Partial<Record<string, -1 | 1>> = { ArrowLeft: -1, ArrowRight: 1 };
 

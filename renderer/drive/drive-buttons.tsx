@@ -3,9 +3,9 @@ import type { Status } from '../../src/contract/messages.ts';
 import { clamp, rounded } from '../../src/contract/numbers.ts';
 import { LIMITS } from '../../src/contract/settings.ts';
 import { INCH_M, formatLength } from '../../src/contract/units.ts';
+import { DRIVE_TEXT } from '../../src/text/drive.ts';
 import { tell } from '../shared/connection.ts';
 import { Stepper } from '../shared/controls.tsx';
-import { DRIVE_TEXT } from '../text/drive.ts';
 
 const CROP_STEP_M = { metric: 0.05, imperial: 2 * INCH_M };
 const NEXT_SIDE_LOCK = { auto: 'left', left: 'right', right: 'auto' } as const;

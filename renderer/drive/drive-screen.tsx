@@ -1,10 +1,10 @@
 import './drive.css';
 import { useState, type ReactNode } from 'react';
 import type { Status } from '../../src/contract/messages.ts';
+import { DRIVE_TEXT as TEXT } from '../../src/text/drive.ts';
+import { REVIEW_TEXT } from '../../src/text/review.ts';
 import { useLiveFrame } from '../shared/connection.ts';
 import { LivePicture } from '../shared/live-picture.tsx';
-import { DRIVE_TEXT as TEXT } from '../text/drive.ts';
-import { REVIEW_TEXT } from '../text/review.ts';
 import { DemoWheel } from './demo-wheel.tsx';
 import { DriveButtons } from './drive-buttons.tsx';
 import { FieldOverlay } from './field-overlay.tsx';

@@ -5,9 +5,9 @@ import { RAD_PER_DEG } from '../../src/contract/numbers.ts';
 import type { CropSide } from '../../src/contract/sighting.ts';
 import { formatDistance, formatLength, lengthParts } from '../../src/contract/units.ts';
 import { missedM } from '../../src/guidance/steering.ts';
+import { DRIVE_TEXT } from '../../src/text/drive.ts';
 import type { LiveFrame } from '../shared/connection.ts';
 import { outageWords, stateWords } from '../shared/words.ts';
-import { DRIVE_TEXT } from '../text/drive.ts';
 
 /** Digits that change with every frame cannot be read. */
 const DIGITS_EVERY_MS = 300;

@@ -2,9 +2,9 @@ import type { ReactNode } from 'react';
 import { TARGETS, type Target } from '../../src/contract/card.ts';
 import type { Status } from '../../src/contract/messages.ts';
 import { CROPS, type FieldRecord } from '../../src/contract/settings.ts';
+import { DRIVE_TEXT } from '../../src/text/drive.ts';
 import { tell } from '../shared/connection.ts';
 import { Choices, NameEntry, nameOptions } from '../shared/controls.tsx';
-import { DRIVE_TEXT } from '../text/drive.ts';
 
 const TEXT = DRIVE_TEXT.job;
 

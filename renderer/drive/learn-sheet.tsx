@@ -1,10 +1,10 @@
 import type { ReactNode } from 'react';
 import type { Status } from '../../src/contract/messages.ts';
 import { CROP_SIDES } from '../../src/contract/sighting.ts';
+import { DRIVE_TEXT } from '../../src/text/drive.ts';
 import { useTeaching } from '../shared/connection.ts';
 import { order } from '../teach/hooks.ts';
 import { jobWords } from '../teach/training-panel.tsx';
-import { DRIVE_TEXT } from '../text/drive.ts';
 
 const TEXT = DRIVE_TEXT.learn;
 

@@ -1,8 +1,8 @@
 import { memo, useEffect, useState, type ReactNode } from 'react';
 import { Line, LineChart, ReferenceLine, XAxis, YAxis } from 'recharts';
 import { formatLength, type Units } from '../../src/contract/units.ts';
+import { DRIVE_TEXT } from '../../src/text/drive.ts';
 import { liveFrame } from '../shared/connection.ts';
-import { DRIVE_TEXT } from '../text/drive.ts';
 
 const SPAN_S = 60;
 const SAMPLE_EVERY_S = 1;

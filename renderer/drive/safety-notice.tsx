@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
+import { DRIVE_TEXT } from '../../src/text/drive.ts';
 import { tell } from '../shared/connection.ts';
-import { DRIVE_TEXT } from '../text/drive.ts';
 
 /** Shown until it has been read once. Guidance runs behind it. */
 export function SafetyNotice(): ReactNode {

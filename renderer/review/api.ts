@@ -9,9 +9,9 @@ import {
   type ImportCounts,
   type Question,
 } from '../../src/contract/review.ts';
+import { REVIEW_TEXT } from '../../src/text/review.ts';
 import { addressOf, download, saveAddress } from '../shared/files.ts';
 import { showToast } from '../shared/toast.tsx';
-import { REVIEW_TEXT } from '../text/review.ts';
 
 async function post<Answer>(path: string, body?: BodyInit, name?: string): Promise<Answer> {
   return decode(await (await download(path, name, { method: 'POST', body })).arrayBuffer()) as Answer;

@@ -3,9 +3,9 @@ import { Area, AreaChart, Bar, BarChart, ReferenceLine, XAxis, YAxis } from 'rec
 import { RAD_PER_DEG } from '../../src/contract/numbers.ts';
 import type { ChartPoint, RunView, Span } from '../../src/contract/review.ts';
 import { formatLength, type Units } from '../../src/contract/units.ts';
+import { REVIEW_TEXT } from '../../src/text/review.ts';
 import { placeOf } from '../shared/live-picture.tsx';
 import { useObserved } from '../shared/observable.ts';
-import { REVIEW_TEXT } from '../text/review.ts';
 import { useAnswer } from './api.ts';
 import { clockWords, sizeWords } from './format.ts';
 import type { Player } from './player.ts';

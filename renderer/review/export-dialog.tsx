@@ -1,8 +1,8 @@
 import { useRef, useState, type ReactNode } from 'react';
 import { causeOf } from '../../src/contract/errors.ts';
 import type { Export, FleetFilter, VideoChoice } from '../../src/contract/review.ts';
+import { REVIEW_TEXT } from '../../src/text/review.ts';
 import { saveAddress } from '../shared/files.ts';
-import { REVIEW_TEXT } from '../text/review.ts';
 import { saveExport } from './api.ts';
 import { Dialog } from './dialog.tsx';
 import reportStyle from './report.css?inline';

@@ -1,7 +1,7 @@
 import { useRef, useState, type ReactNode } from 'react';
 import type { Status } from '../../src/contract/messages.ts';
 import { FLEET_KEYS, type FleetFilter } from '../../src/contract/review.ts';
-import { REVIEW_TEXT } from '../text/review.ts';
+import { REVIEW_TEXT } from '../../src/text/review.ts';
 import { addSample, importBundle, toastFault, useAnswer } from './api.ts';
 import { ExportDialog } from './export-dialog.tsx';
 import { FleetTable, Footnotes, anyUnzeroed } from './fleet-table.tsx';

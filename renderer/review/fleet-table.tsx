@@ -1,7 +1,7 @@
 import { Fragment, useState, type ReactNode } from 'react';
 import { FLEET_KEYS, type Figures, type Fleet, type FleetRow } from '../../src/contract/review.ts';
 import type { Units } from '../../src/contract/units.ts';
-import { REVIEW_TEXT } from '../text/review.ts';
+import { REVIEW_TEXT } from '../../src/text/review.ts';
 import { FIGURE_COLUMNS, runRemarks, timeOfDay } from './format.ts';
 
 const TEXT = REVIEW_TEXT.fleet;

@@ -1,6 +1,6 @@
 import { dayOf, type Figures, type RunSummary } from '../../src/contract/review.ts';
 import { areaIn, formatLength, type Units } from '../../src/contract/units.ts';
-import { REVIEW_TEXT } from '../text/review.ts';
+import { REVIEW_TEXT } from '../../src/text/review.ts';
 
 const { figures: HEADINGS, fleet, none } = REVIEW_TEXT;
 

@@ -1,8 +1,8 @@
 // A run's lists, in words: the screen makes buttons of them, and the report lines.
 import type { RunView } from '../../src/contract/review.ts';
 import type { Units } from '../../src/contract/units.ts';
+import { REVIEW_TEXT } from '../../src/text/review.ts';
 import { outageWords, stateWords } from '../shared/words.ts';
-import { REVIEW_TEXT } from '../text/review.ts';
 import { durationWords, sizeWords } from './format.ts';
 
 const TEXT = REVIEW_TEXT.run;

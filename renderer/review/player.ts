@@ -2,9 +2,9 @@
 import { STALE_AFTER_MS } from '../../src/contract/messages.ts';
 import { clamp } from '../../src/contract/numbers.ts';
 import { VIDEO_FRAMES_PER_S, type RunSummary, type ShownFrame, type Stretch } from '../../src/contract/review.ts';
+import { REVIEW_TEXT } from '../../src/text/review.ts';
 import type { LiveFrame } from '../shared/connection.ts';
 import { Observable } from '../shared/observable.ts';
-import { REVIEW_TEXT } from '../text/review.ts';
 import { askReview, toastFault } from './api.ts';
 
 const KEPT_STRETCHES = 3;

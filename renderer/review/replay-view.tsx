@@ -2,6 +2,7 @@
 import { useCallback, useState, type ReactNode } from 'react';
 import type { Status } from '../../src/contract/messages.ts';
 import type { RunView } from '../../src/contract/review.ts';
+import { REVIEW_TEXT } from '../../src/text/review.ts';
 import { FieldOverlay } from '../drive/field-overlay.tsx';
 import { HintCard } from '../drive/hint-card.tsx';
 import { Lightbar } from '../drive/lightbar.tsx';
@@ -9,7 +10,6 @@ import { LivePicture, Overlay } from '../shared/live-picture.tsx';
 import { useObserved } from '../shared/observable.ts';
 import { CropMask, EdgeTrace, MaskTarget } from '../shared/sighting-overlay.tsx';
 import { useResult, useTrialModel } from '../teach/hooks.ts';
-import { REVIEW_TEXT } from '../text/review.ts';
 import { clockWords } from './format.ts';
 import type { Player, ReplayFrame } from './player.ts';
 

@@ -2,7 +2,7 @@
 import type { ReactNode } from 'react';
 import type { FleetFilter, RunView } from '../../src/contract/review.ts';
 import type { Units } from '../../src/contract/units.ts';
-import { REVIEW_TEXT } from '../text/review.ts';
+import { REVIEW_TEXT } from '../../src/text/review.ts';
 import { useAnswer } from './api.ts';
 import { Histogram, TimeCharts } from './charts.tsx';
 import { FigureList, FleetTable, Footnotes, anyUnzeroed } from './fleet-table.tsx';

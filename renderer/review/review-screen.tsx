@@ -3,7 +3,7 @@ import './review.css';
 import { useState, type ReactNode } from 'react';
 import type { Status } from '../../src/contract/messages.ts';
 import type { FleetFilter } from '../../src/contract/review.ts';
-import { REVIEW_TEXT } from '../text/review.ts';
+import { REVIEW_TEXT } from '../../src/text/review.ts';
 import { useAnswer } from './api.ts';
 import { FleetScreen } from './fleet-screen.tsx';
 import { RunScreen } from './run-screen.tsx';

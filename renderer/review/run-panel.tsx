@@ -2,8 +2,8 @@
 import { useState, type ReactNode } from 'react';
 import { MAX_NOTE_LENGTH, dayOf, type Question, type RunView } from '../../src/contract/review.ts';
 import type { Units } from '../../src/contract/units.ts';
+import { REVIEW_TEXT } from '../../src/text/review.ts';
 import { useObserved } from '../shared/observable.ts';
-import { REVIEW_TEXT } from '../text/review.ts';
 import { askReview, toastFault } from './api.ts';
 import { Histogram } from './charts.tsx';
 import { FigureList, Footnotes } from './fleet-table.tsx';

@@ -2,8 +2,8 @@
 import { useMemo, type PointerEvent, type ReactNode } from 'react';
 import type { TrackPoint } from '../../src/contract/review.ts';
 import { formatDistance, type Units } from '../../src/contract/units.ts';
+import { REVIEW_TEXT } from '../../src/text/review.ts';
 import { placeOf } from '../shared/live-picture.tsx';
-import { REVIEW_TEXT } from '../text/review.ts';
 import { sizeWords } from './format.ts';
 
 const TEXT = REVIEW_TEXT.run;

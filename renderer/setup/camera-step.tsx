@@ -1,9 +1,9 @@
 import { useEffect, useRef, useState, type ReactNode } from 'react';
 import type { CameraPreview, Status } from '../../src/contract/messages.ts';
+import { SETUP_TEXT } from '../../src/text/setup.ts';
 import { ask, tell } from '../shared/connection.ts';
 import { Choices } from '../shared/controls.tsx';
 import { showToast } from '../shared/toast.tsx';
-import { SETUP_TEXT } from '../text/setup.ts';
 
 const TEXT = SETUP_TEXT.camera;
 

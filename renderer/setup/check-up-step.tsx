@@ -3,11 +3,11 @@ import { useEffect, useState, type ReactNode } from 'react';
 import { BACKEND_CHOICES, type BackendChoice } from '../../src/contract/backends.ts';
 import type { Finding } from '../../src/contract/check-up.ts';
 import type { Status } from '../../src/contract/messages.ts';
+import { CHECK_UP_TEXT as TEXT } from '../../src/text/check-up.ts';
 import { ask, tell } from '../shared/connection.ts';
 import { Choices } from '../shared/controls.tsx';
 import { download, saveAs } from '../shared/files.ts';
 import { showToast } from '../shared/toast.tsx';
-import { CHECK_UP_TEXT as TEXT } from '../text/check-up.ts';
 
 /** Often enough to see at once whether pushing a plug home has helped. */
 const CHECK_EVERY_MS = 2000;

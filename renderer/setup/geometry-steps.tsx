@@ -5,10 +5,10 @@ import { RAD_PER_DEG, clamp, rounded } from '../../src/contract/numbers.ts';
 import { LIMITS, type Geometry } from '../../src/contract/settings.ts';
 import type { Units } from '../../src/contract/units.ts';
 import { CameraModel } from '../../src/guidance/camera-model.ts';
+import { SETUP_TEXT as TEXT } from '../../src/text/setup.ts';
 import { useLiveFrame } from '../shared/connection.ts';
 import { Choices, Stepper } from '../shared/controls.tsx';
 import { aspectOf } from '../shared/live-picture.tsx';
-import { SETUP_TEXT as TEXT } from '../text/setup.ts';
 import { LengthEntry } from './length-entry.tsx';
 
 export interface DraftProps {

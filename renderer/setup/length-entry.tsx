@@ -1,8 +1,8 @@
 import { useState, type ReactNode } from 'react';
 import { clamp, rounded } from '../../src/contract/numbers.ts';
 import { INCH_M, formatLength, parseLength, type Scale, type Units } from '../../src/contract/units.ts';
+import { SETUP_TEXT as TEXT } from '../../src/text/setup.ts';
 import { Stepper } from '../shared/controls.tsx';
-import { SETUP_TEXT as TEXT } from '../text/setup.ts';
 
 const STEP_M = { metric: 0.05, imperial: 2 * INCH_M };
 

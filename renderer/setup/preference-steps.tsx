@@ -2,9 +2,9 @@
 import { type ReactNode } from 'react';
 import type { Preferences } from '../../src/contract/settings.ts';
 import { INCH_M, formatLength } from '../../src/contract/units.ts';
+import { SETUP_TEXT } from '../../src/text/setup.ts';
 import { tell } from '../shared/connection.ts';
 import { Choices } from '../shared/controls.tsx';
-import { SETUP_TEXT } from '../text/setup.ts';
 
 const LIGHT_STEPS_M = { metric: [0.03, 0.05, 0.1, 0.2], imperial: [1, 2, 4, 8].map((inches) => inches * INCH_M) };
 const SOUNDS = ['offLineSound', 'lostSound', 'cropEndSound'] as const;

@@ -1,11 +1,11 @@
 import { useCallback, useState, type ReactNode } from 'react';
 import type { Status } from '../../src/contract/messages.ts';
 import type { Receiver, RecordingSettings } from '../../src/contract/settings.ts';
+import { REVIEW_TEXT } from '../../src/text/review.ts';
 import { tell } from '../shared/connection.ts';
 import { Choices } from '../shared/controls.tsx';
 import { download } from '../shared/files.ts';
 import { useResult } from '../teach/hooks.ts';
-import { REVIEW_TEXT } from '../text/review.ts';
 
 const TEXT = REVIEW_TEXT.recording;
 const QUOTAS_GB = [5, 20, 100, 500];

@@ -4,6 +4,7 @@ import type { Status } from '../../src/contract/messages.ts';
 import { RAD_PER_DEG, clamp, rounded } from '../../src/contract/numbers.ts';
 import { LIMITS, type Geometry } from '../../src/contract/settings.ts';
 import { CameraModel } from '../../src/guidance/camera-model.ts';
+import { SETUP_TEXT as TEXT } from '../../src/text/setup.ts';
 import { useLiveFrame } from '../shared/connection.ts';
 import {
   LivePicture,
@@ -15,7 +16,6 @@ import {
   svgPoints,
 } from '../shared/live-picture.tsx';
 import { outageWords } from '../shared/words.ts';
-import { SETUP_TEXT as TEXT } from '../text/setup.ts';
 import { BLOCKS, LENGTHS, type DraftProps } from './geometry-steps.tsx';
 
 export const gridStepM = (inRows: boolean): number => (inRows ? 0.5 : 2);
@@ -132,9 +132,7 @@ export function SetupPicture({
           {tool === 'mask' && <MaskBlocks {...draftProps} />}
         </LivePicture>
       ) : (
-        <p>
-          {title}. {detail}
-        </p>
+        <p>{`${title}. ${detail}`}</p>
       )}
     </div>
   );

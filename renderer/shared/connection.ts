@@ -11,7 +11,7 @@ import {
   type Status,
 } from '../../src/contract/messages.ts';
 import type { Teaching } from '../../src/contract/teaching.ts';
-import { COMMON_TEXT } from '../text/common.ts';
+import { COMMON_TEXT } from '../../src/text/common.ts';
 import { Observable, useObserved } from './observable.ts';
 import { showToast } from './toast.tsx';
 
@@ -91,6 +91,9 @@ export function connect(): void {
       const [before, { news }] = [teaching.get(), message.teaching];
       if (before && news?.number !== before.news?.number) showToast(news?.text);
       teaching.set(message.teaching);
+    } else if (message.type === 'progress') {
+      const before = teaching.get();
+      teaching.set(before && { ...before, job: message.job });
     } else if (message.id !== undefined) {
       answers.get(message.id)?.(message);
       answers.delete(message.id);

@@ -1,5 +1,5 @@
 import { useEffect, useRef, useState, type ReactNode } from 'react';
-import { COMMON_TEXT } from '../text/common.ts';
+import { COMMON_TEXT } from '../../src/text/common.ts';
 
 interface ChoicesProps<Value extends string> {
   readonly label: string;

@@ -1,7 +1,7 @@
 // Files to and from the main process, over HTTP.
 import { zipSync } from 'fflate';
 import { causeOf } from '../../src/contract/errors.ts';
-import { COMMON_TEXT } from '../text/common.ts';
+import { COMMON_TEXT } from '../../src/text/common.ts';
 import { showToast } from './toast.tsx';
 
 /** Time for the browser to take the file over. */

@@ -3,7 +3,7 @@ import { useLayoutEffect, useRef, type CSSProperties, type PointerEvent, type Re
 import { createPortal } from 'react-dom';
 import type { Size } from '../../src/contract/picture.ts';
 import type { MachinePoint, CameraModel } from '../../src/guidance/camera-model.ts';
-import { CHECK_UP_TEXT } from '../text/check-up.ts';
+import { CHECK_UP_TEXT } from '../../src/text/check-up.ts';
 import type { LiveFrame } from './connection.ts';
 
 /** Overlays are drawn in a square of this side, which is stretched over the picture. */

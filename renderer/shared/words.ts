@@ -1,7 +1,7 @@
 import type { GuidanceState } from '../../src/contract/advice.ts';
 import type { Target } from '../../src/contract/card.ts';
 import type { Outage } from '../../src/contract/messages.ts';
-import { DRIVE_TEXT as TEXT } from '../text/drive.ts';
+import { DRIVE_TEXT as TEXT } from '../../src/text/drive.ts';
 
 const FAULTS = new Set<GuidanceState | Outage['kind']>([
   'unfamiliar-field',

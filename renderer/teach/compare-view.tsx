@@ -1,8 +1,8 @@
 import { useCallback, useState, type ReactNode } from 'react';
 import { MODEL_IN_USE, NEW_MODEL, type Check, type Comparison, type TeachFrame } from '../../src/contract/teaching.ts';
+import { TEACH_TEXT } from '../../src/text/teach.ts';
 import { Overlay } from '../shared/live-picture.tsx';
 import { CropMask, EdgeTrace } from '../shared/sighting-overlay.tsx';
-import { TEACH_TEXT } from '../text/teach.ts';
 import { order, useResult, useTrialModel } from './hooks.ts';
 import { StillPicture } from './still-picture.tsx';
 

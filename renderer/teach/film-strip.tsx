@@ -1,10 +1,10 @@
-import { useEffect, useRef, type ReactNode } from 'react';
+import { memo, useEffect, useRef, type ReactNode } from 'react';
 import { isMarked } from '../../src/contract/marks.ts';
 import type { TeachFrame } from '../../src/contract/teaching.ts';
+import { TEACH_TEXT as TEXT } from '../../src/text/teach.ts';
 import { addressOf } from '../shared/files.ts';
-import { TEACH_TEXT as TEXT } from '../text/teach.ts';
 
-export function FilmStrip({
+export const FilmStrip = memo(function FilmStrip({
   frames,
   shown,
   onShow,
@@ -52,4 +52,4 @@ export function FilmStrip({
       </button>
     </div>
   );
-}
+});

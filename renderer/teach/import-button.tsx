@@ -1,7 +1,7 @@
 import { useRef, useState, type ReactNode } from 'react';
+import { TEACH_TEXT as TEXT } from '../../src/text/teach.ts';
 import { importFiles } from '../shared/files.ts';
 import { showToast } from '../shared/toast.tsx';
-import { TEACH_TEXT as TEXT } from '../text/teach.ts';
 
 export function ImportButton({ accept, children }: { accept?: string; children: ReactNode }): ReactNode {
   const picker = useRef<HTMLInputElement>(null);

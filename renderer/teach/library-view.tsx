@@ -1,9 +1,9 @@
 import { useCallback, useState, type ReactNode } from 'react';
 import type { Status } from '../../src/contract/messages.ts';
+import { TEACH_TEXT } from '../../src/text/teach.ts';
 import { tell } from '../shared/connection.ts';
 import { Choices, nameOptions } from '../shared/controls.tsx';
 import { saveAs } from '../shared/files.ts';
-import { TEACH_TEXT } from '../text/teach.ts';
 import { useResult } from './hooks.ts';
 import { ImportButton } from './import-button.tsx';
 import { cardOf } from './trial.ts';

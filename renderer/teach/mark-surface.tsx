@@ -5,9 +5,9 @@ import { scaledMarks, type ClassName, type Marks } from '../../src/contract/mark
 import { clamp } from '../../src/contract/numbers.ts';
 import type { Line, PicturePoint } from '../../src/contract/sighting.ts';
 import type { TeachFrame } from '../../src/contract/teaching.ts';
+import { TEACH_TEXT as TEXT } from '../../src/text/teach.ts';
 import { columnAt, fitLine } from '../../src/vision/line.ts';
 import { OVERLAY_SIDE, Overlay, RimmedLine, placeOf } from '../shared/live-picture.tsx';
-import { TEACH_TEXT as TEXT } from '../text/teach.ts';
 
 /** A class to box, or the line to swipe. */
 export type Tool = ClassName | 'line';

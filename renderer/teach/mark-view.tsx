@@ -3,11 +3,11 @@ import type { Target } from '../../src/contract/card.ts';
 import { isMarked, scaledMarks, type Marks } from '../../src/contract/marks.ts';
 import { CLASS_NAMES, UNLABELLED } from '../../src/contract/picture.ts';
 import { MODEL_IN_USE, type TeachFrame, type Teaching } from '../../src/contract/teaching.ts';
+import { TEACH_TEXT as TEXT } from '../../src/text/teach.ts';
 import { paintMarks } from '../../src/vision/paint-marks.ts';
 import { quickMask, type MarkedCells } from '../../src/vision/quick-mask.ts';
 import { Choices } from '../shared/controls.tsx';
 import { CropMask } from '../shared/sighting-overlay.tsx';
-import { TEACH_TEXT as TEXT } from '../text/teach.ts';
 import { FilmStrip } from './film-strip.tsx';
 import { order, useResult, useTrialModel } from './hooks.ts';
 import { ImportButton } from './import-button.tsx';
@@ -41,7 +41,7 @@ function QuickMask({
   frame: TeachFrame;
   frames: readonly TeachFrame[];
 }): ReactNode {
-  // Progress reports bring the same frames anew; only their marks matter here.
+  // Every change brings all the frames anew; only these frames' marks matter here.
   const lesson = JSON.stringify([
     frame,
     ...frames.filter((other) => other.id !== frame.id && isMarked(other)).slice(-MAX_OTHER_FRAMES),

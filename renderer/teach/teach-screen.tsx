@@ -1,8 +1,8 @@
 import './teach.css';
 import { useState, type ReactNode } from 'react';
 import type { Status } from '../../src/contract/messages.ts';
+import { TEACH_TEXT as TEXT } from '../../src/text/teach.ts';
 import { useTeaching } from '../shared/connection.ts';
-import { TEACH_TEXT as TEXT } from '../text/teach.ts';
 import { CompareView } from './compare-view.tsx';
 import { LibraryView, RollBack } from './library-view.tsx';
 import { MarkView } from './mark-view.tsx';

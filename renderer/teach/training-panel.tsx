@@ -1,15 +1,15 @@
 import type { ReactNode } from 'react';
 import { Line, LineChart, XAxis, YAxis } from 'recharts';
-import type { Teaching } from '../../src/contract/teaching.ts';
-import { TEACH_TEXT as TEXT } from '../text/teach.ts';
+import type { JobProgress } from '../../src/contract/teaching.ts';
+import { TEACH_TEXT as TEXT } from '../../src/text/teach.ts';
 import { order } from './hooks.ts';
 
-export function jobWords({ stage, secondsLeft }: NonNullable<Teaching['job']>): string {
+export function jobWords({ stage, secondsLeft }: JobProgress): string {
   if (stage === 'watching') return TEXT.job.watching;
   return secondsLeft === undefined ? TEXT.job.training : TEXT.job.timeLeft(Math.ceil(secondsLeft));
 }
 
-export function TrainingPanel({ job }: { job: NonNullable<Teaching['job']> }): ReactNode {
+export function TrainingPanel({ job }: { job: JobProgress }): ReactNode {
   return (
     <section className="training" aria-label={TEXT.job.title}>
       <h2>{jobWords(job)}</h2>

@@ -5,12 +5,12 @@ import type { Sighting } from '../../src/contract/sighting.ts';
 import { Turns } from '../../src/contract/turns.ts';
 import { Reader } from '../../src/readers/reader.ts';
 import { isEdgeCard, parseCard, type ModelCard } from '../../src/readers/model-card.ts';
+import { COMMON_TEXT } from '../../src/text/common.ts';
 import { edgeOutput } from '../../src/vision/edge-interpreter.ts';
 import { quickFeatures } from '../../src/vision/quick-mask.ts';
 import type { NetworkOutput } from '../../src/vision/read-edge.ts';
 import { shrunkPicture } from '../../src/vision/shrink.ts';
 import { addressOf, download } from '../shared/files.ts';
-import { COMMON_TEXT } from '../text/common.ts';
 
 /** Enough for every frame that the quick mask learns from. */
 const MAX_REMEMBERED_FRAMES = 40;

@@ -32,8 +32,10 @@ export interface ConsoleOptions extends ModeChoice {
   readonly backend?: BackendChoice;
 }
 
+type OpenedOptions = ConsoleOptions & { readonly lowSource?: FrameSource };
+
 export class CabConsole extends EventEmitter<LookoutEvents> {
-  readonly #options: ConsoleOptions;
+  readonly #options: OpenedOptions;
   readonly #active: ActiveSettings;
   readonly #recorder: Recorder;
   readonly #lookout: Lookout;
@@ -45,10 +47,9 @@ export class CabConsole extends EventEmitter<LookoutEvents> {
   #modelWarning: string | undefined;
   readonly #turns = new Turns();
 
-  private constructor(options: ConsoleOptions, store: SettingsStore, source: FrameSource) {
+  private constructor(options: OpenedOptions, store: SettingsStore, source: FrameSource) {
     super();
     this.#options = options;
-
     this.#active = new ActiveSettings(store, source);
     this.#backendChoice = options.backend ?? store.current.backend;
     this.#recorder = new Recorder(
@@ -63,7 +64,8 @@ export class CabConsole extends EventEmitter<LookoutEvents> {
     const store = await SettingsStore.open(options.dataDir);
     const source = await openSource(options.source, store.current);
     store.current = withMachineOf(store.current, source.key);
-    const cab = new CabConsole(options, store, source);
+    const lowSource = options.lowSource ? await openSource(options.lowSource, store.current) : undefined;
+    const cab = new CabConsole({ ...options, lowSource }, store, source);
     try {
       const { target = 'edge' } = cab.#active.current.fields[0];
       // A field that follows what is asked for keeps its own model.
@@ -147,7 +149,7 @@ export class CabConsole extends EventEmitter<LookoutEvents> {
   /** Brings guidance, the second camera and the lists into line with the settings. */
   async #settle(): Promise<void> {
     this.#lookout.loop.guide.configure(this.#active.guideSetup);
-    await this.#lookout.useLow(await lowSourceFor(this.#options.lowSource, this.#active), this.#backendChoice);
+    await this.#lookout.useLow(lowSourceFor(this.#options.lowSource, this.#active), this.#backendChoice);
     await this.refreshLists();
   }
 

@@ -8,6 +8,8 @@ import {
   type Settings,
   type Trims,
 } from '../contract/settings.ts';
+import { formatLength } from '../contract/units.ts';
+import { CONSOLE_TEXT } from '../text/console.ts';
 
 /** Names that differ only in letter case are the same name. */
 function sameName(first: string, second: string): boolean {
@@ -23,9 +25,13 @@ function hasClearance({ cameraHeightM }: Geometry, { cropHeightM }: FieldRecord)
 }
 
 /** Rows are measured on the ground, whatever their height. */
-function requireClearance({ geometry, rowsOnly }: Pick<Machine, 'geometry' | 'rowsOnly'>, field: FieldRecord): void {
+function requireClearance(
+  { geometry, rowsOnly }: Pick<Machine, 'geometry' | 'rowsOnly'>,
+  field: FieldRecord,
+  { preferences: { units } }: Settings,
+): void {
   if (!rowsOnly && !field.target && !hasClearance(geometry, field))
-    throw new Error(`The camera must be at least ${MIN_CAMERA_CLEARANCE_M} m above the top of the crop.`);
+    throw new Error(CONSOLE_TEXT.refusals.cameraTooLow(formatLength(MIN_CAMERA_CLEARANCE_M, units, 'small')));
 }
 
 /** The camera or file in use, with the shape of its pictures once one has come. */
@@ -61,7 +67,7 @@ export function withMachine(
 ): Settings {
   const earlier = settings.machines.find((machine) => sameName(machine.name, name) && isSetUpFor(machine, view));
   const rowsOnly = (target !== 'edge' && (!earlier || earlier.rowsOnly)) || undefined;
-  if (target === 'edge') requireClearance({ geometry }, settings.fields[0]);
+  if (target === 'edge') requireClearance({ geometry }, settings.fields[0], settings);
   const placing = (of: Geometry): string => JSON.stringify({ ...of, maskedBlocks: [], overlapM: 0 });
   const trims = earlier && placing(earlier.geometry) === placing(geometry) ? earlier.trims : {};
   return {
@@ -79,8 +85,8 @@ export function withMachine(
 
 export function withMachineInUse(settings: Settings, name: string): Settings {
   const machine = settings.machines.find((candidate) => sameName(candidate.name, name));
-  if (!machine) throw new Error(`There is no machine called ${name}.`);
-  requireClearance(machine, settings.fields[0]);
+  if (!machine) throw new Error(CONSOLE_TEXT.refusals.noSuchMachine(name));
+  requireClearance(machine, settings.fields[0], settings);
   return { ...settings, machines: withFirst(settings.machines, machine) };
 }
 
@@ -95,7 +101,7 @@ export function withTrims(settings: Settings, machine: Machine, trims: Trims): S
 }
 
 export function withField(settings: Settings, field: FieldRecord): Settings {
-  if (settings.machines.length > 0) requireClearance(settings.machines[0], field);
+  if (settings.machines.length > 0) requireClearance(settings.machines[0], field, settings);
   const earlier = settings.fields.find(({ name }) => sameName(name, field.name));
   const previousModel = earlier && earlier.model !== field.model ? (earlier.model ?? null) : earlier?.previousModel;
   return { ...settings, fields: withFirst(settings.fields, { ...field, previousModel }) };

@@ -10,6 +10,7 @@ import type { RecordingStatus } from '../contract/messages.ts';
 import type { Size } from '../contract/picture.ts';
 import { hasNativeRuntime } from '../engine/backend-trials.ts';
 import { DISK_RESERVE_BYTES } from '../runs/storage.ts';
+import { FINDINGS_TEXT as TEXT } from '../text/findings.ts';
 
 /** The guide holds an edge for 0.3 s, and must see it a few times in that while. */
 const MIN_FRAMES_PER_S = 10;
@@ -23,59 +24,50 @@ export type CameraState =
 
 export function cameraFinding(camera: CameraState): Finding {
   const subject = 'camera';
-  if (camera.kind === 'none')
-    return { subject, state: 'note', found: camera.instead, remedy: 'Plug in the cab camera, and choose it in Setup.' };
+  if (camera.kind === 'none') return { subject, state: 'note', found: camera.instead, remedy: TEXT.camera.choose };
   if (camera.kind === 'lost') {
-    const remedy = /permission/i.test(camera.cause)
-      ? "Allow Cutline to use the camera; on Linux, add this user to the 'video' group."
-      : 'Check its plug and cable, and close any other program that uses it, another Cutline included.';
+    const remedy = /permission/i.test(camera.cause) ? TEXT.camera.allow : TEXT.camera.replug;
     const found = camera.cause.startsWith(camera.name) ? camera.cause : `${camera.name}: ${camera.cause}`;
     return { subject, state: 'fault', found, remedy };
   }
-  const found = `${camera.name}: ${camera.size.width}×${camera.size.height}, ${Math.round(camera.framesPerS)} frames a second`;
+  const found = TEXT.camera.streaming(
+    camera.name,
+    camera.size.width,
+    camera.size.height,
+    Math.round(camera.framesPerS),
+  );
   return camera.framesPerS >= MIN_FRAMES_PER_S
     ? { subject, state: 'good', found }
-    : { subject, state: 'note', found, remedy: 'That is slow. Add light, use no USB hub, and close other programs.' };
+    : { subject, state: 'note', found, remedy: TEXT.camera.slow };
 }
 
 export function ffmpegFinding(): Promise<Finding> {
+  const subject = 'ffmpeg';
   return ffmpegVersion().then(
-    (version): Finding => ({ subject: 'ffmpeg', state: 'good', found: `version ${version}` }),
-    (error: unknown): Finding => ({
-      subject: 'ffmpeg',
-      state: 'fault',
-      found: causeOf(error),
-      remedy:
-        'Install ffmpeg 5.1 or later, with libx264: `apt install ffmpeg`, `brew install ffmpeg` or `winget install Gyan.FFmpeg`.',
-    }),
+    (version): Finding => ({ subject, state: 'good', found: TEXT.ffmpeg.version(version) }),
+    (error: unknown): Finding => ({ subject, state: 'fault', found: causeOf(error), remedy: TEXT.ffmpeg.install }),
   );
 }
 
 /** Having no GPU is no fault: for a network this small the CPU is usually faster. */
 export function backendsFinding(trials: readonly BackendTrial[]): Finding {
   const subject = 'back ends';
+  const words = TEXT.backends;
   const timed = trials.flatMap(({ backend, msPerFrame }) =>
     msPerFrame === undefined ? [] : `${backend} ${msPerFrame.toFixed(1)} ms`,
   );
-  if (trials.length === 0) return { subject, state: 'note', found: 'not timed yet', remedy: 'Time them in Setup.' };
+  if (trials.length === 0) return { subject, state: 'note', found: words.notTimed, remedy: words.timeThem };
   if (timed.length === 0)
-    return { subject, state: 'fault', found: `none runs: ${trials[0].fault}`, remedy: 'Install Cutline again.' };
+    return { subject, state: 'fault', found: words.noneRuns(trials[0].fault), remedy: words.reinstall };
   const failed = trials.filter(({ fault }) => fault);
-  const others = failed.length > 0 ? `; ${failed.map(({ backend }) => backend).join(' and ')} cannot run` : '';
-  const found = `${timed.join(', ')} a frame${others}`;
-  if (!hasNativeRuntime()) {
-    const remedy =
-      'onnxruntime-node is faster. To get it, install Cutline again with ONNXRUNTIME_NODE_INSTALL=skip set.';
-    return { subject, state: 'note', found, remedy };
-  }
+  const found = words.timed(
+    timed,
+    failed.map(({ backend }) => backend),
+  );
+  if (!hasNativeRuntime()) return { subject, state: 'note', found, remedy: words.getNative };
   const wrong = failed.find(({ fault }) => fault?.includes('known answer'));
   return wrong
-    ? {
-        subject,
-        state: 'note',
-        found,
-        remedy: `${wrong.backend} gave wrong numbers and is not used. Update its driver.`,
-      }
+    ? { subject, state: 'note', found, remedy: words.wrongNumbers(wrong.backend) }
     : { subject, state: 'good', found };
 }
 
@@ -87,44 +79,31 @@ export async function diskFinding(dataDir: string): Promise<Finding> {
   try {
     await rm(await mkdtemp(join(folder, '.check-')), { recursive: true });
     const { bavail, bsize } = await statfs(folder);
-    const found = `${((bavail * bsize) / 1e9).toFixed(1)} GB free in ${dataDir}`;
+    const found = TEXT.disk.free(((bavail * bsize) / 1e9).toFixed(1), dataDir);
     if (bavail * bsize >= SHIFT_BYTES) return { subject, state: 'good', found };
-    const isFull = bavail * bsize < DISK_RESERVE_BYTES;
-    const remedy = `${isFull ? 'No video is recorded' : "A shift's video may not fit"}. Export old runs and delete them, or free other space.`;
-    return { subject, state: isFull ? 'fault' : 'note', found, remedy };
+    return bavail * bsize < DISK_RESERVE_BYTES
+      ? { subject, state: 'fault', found, remedy: TEXT.disk.full }
+      : { subject, state: 'note', found, remedy: TEXT.disk.tight };
   } catch (error) {
-    const remedy =
-      'Nothing can be stored. Free some space or make the folder writable, or use another with --data-dir.';
-    return { subject, state: 'fault', found: `${dataDir}: ${causeOf(error)}`, remedy };
+    return { subject, state: 'fault', found: `${dataDir}: ${causeOf(error)}`, remedy: TEXT.disk.unwritable };
   }
 }
 
 export function receiverFinding(receiver: RecordingStatus['receiver']): Finding {
   const subject = 'receiver';
+  const words = TEXT.receiver;
   switch (receiver?.state) {
     case undefined:
-      return { subject, state: 'good', found: 'none is chosen, and guidance needs none' };
+      return { subject, state: 'good', found: words.none };
     case 'fix':
-      return { subject, state: 'good', found: 'it has a position' };
+      return { subject, state: 'good', found: words.fix };
     case 'no-fix':
-      return {
-        subject,
-        state: 'note',
-        found: 'it has no position yet',
-        remedy: 'Give its antenna a few minutes of open sky.',
-      };
+      return { subject, state: 'note', found: words.noFix, remedy: words.openSky };
     case 'silent':
-      return {
-        subject,
-        state: 'fault',
-        found: 'nothing is heard',
-        remedy: 'Set it to send NMEA, and check its port and speed in Setup.',
-      };
+      return { subject, state: 'fault', found: words.silent, remedy: words.sendNmea };
     case 'fault': {
-      const remedy = /permission/i.test(receiver.fault ?? '')
-        ? "On Linux, add this user to the 'dialout' group."
-        : 'Check its cable and its port in Setup, and close any other program that uses it.';
-      return { subject, state: 'fault', found: receiver.fault ?? 'it cannot be opened', remedy };
+      const remedy = /permission/i.test(receiver.fault ?? '') ? words.allow : words.replug;
+      return { subject, state: 'fault', found: receiver.fault ?? words.cannotOpen, remedy };
     }
   }
 }

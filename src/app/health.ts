@@ -1,5 +1,6 @@
 // Watches a running console: keeps its support log, and gives Setup its check-up without disturbing guidance.
 import type { Finding } from '../contract/check-up.ts';
+import { FINDINGS_TEXT as TEXT } from '../text/findings.ts';
 import type { CabConsole } from './cab-console.ts';
 import {
   backendsFinding,
@@ -57,9 +58,9 @@ export class Health {
 
   get #camera(): CameraState {
     const { source, outage } = this.#cab.status;
-    if (source.kind !== 'camera') return { kind: 'none', instead: `${source.name} is shown in its place` };
+    if (source.kind !== 'camera') return { kind: 'none', instead: TEXT.camera.standIn(source.name) };
     if (!this.#latest || outage?.kind === 'camera-lost')
-      return { kind: 'lost', name: source.name, cause: outage?.detail || 'no picture yet' };
+      return { kind: 'lost', name: source.name, cause: outage?.detail || TEXT.camera.noPicture };
     const { frame, framesPerS } = this.#latest;
     return { kind: 'streaming', name: source.name, size: frame.sourceSize, framesPerS };
   }

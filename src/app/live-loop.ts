@@ -7,6 +7,7 @@ import { STALE_AFTER_MS, nowMs, type Outage } from '../contract/messages.ts';
 import type { Perception } from '../engine/perception.ts';
 import { Guide, type GuideSetup } from '../guidance/guide.ts';
 import type { FrameResult } from '../runs/run-log.ts';
+import { CONSOLE_TEXT } from '../text/console.ts';
 import { EdgeTracker } from '../vision/edge-tracker.ts';
 
 const RATE_WINDOW_MS = 2000;
@@ -141,7 +142,7 @@ export class LiveLoop {
       this.#wokeAtMs = nowMs();
       clearTimeout(this.#watchdog);
       this.#watchdog = setTimeout(() => this.#onSilence(), 2 * STALE_AFTER_MS);
-      this.#setOutage(this.#sourceOutage ?? { kind: 'starting', detail: 'The tablet slept, or its clock was set.' });
+      this.#setOutage(this.#sourceOutage ?? { kind: 'starting', detail: CONSOLE_TEXT.outages.slept });
     }
     this.#wallLeadMs = leadMs;
     return capturedAtMs - this.#wokeAtMs < STALE_AFTER_MS;
@@ -152,8 +153,8 @@ export class LiveLoop {
     this.#setOutage(
       this.#sourceOutage ??
         (framesAreComing
-          ? { kind: 'cannot-see', detail: `The ${this.perception.backend} back end is too slow, or is restarting.` }
-          : { kind: 'camera-lost', detail: 'No picture for half a second.' }),
+          ? { kind: 'cannot-see', detail: CONSOLE_TEXT.outages.tooSlow(this.perception.backend) }
+          : { kind: 'camera-lost', detail: CONSOLE_TEXT.outages.silent }),
     );
   }
 

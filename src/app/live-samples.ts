@@ -2,6 +2,7 @@
 import { once } from 'node:events';
 import type { CropSide } from '../contract/sighting.ts';
 import { marksFromGeometry } from '../guidance/geometry-marks.ts';
+import { CONSOLE_TEXT } from '../text/console.ts';
 import { NEIGHBOUR_MS } from '../training/frame-choice.ts';
 import type { NewFrame } from '../training/label-store.ts';
 import type { CabConsole } from './cab-console.ts';
@@ -56,10 +57,9 @@ export class LiveSamples {
       const [result] = (await once(this.#cab, 'result', {
         signal: AbortSignal.any([signal, AbortSignal.timeout(MAX_WAIT_FOR_FRAME_MS)]),
       }).catch(() => {
-        throw new Error('the picture stopped');
+        throw new Error(CONSOLE_TEXT.teaching.causes.pictureStopped);
       })) as [LiveResult];
-      if (UNFIT_STATES.has(result.advice.state))
-        throw new Error('it needs a few seconds of steady cutting in a clear view');
+      if (UNFIT_STATES.has(result.advice.state)) throw new Error(CONSOLE_TEXT.teaching.causes.unsteady);
       startMs ??= result.capturedAtMs;
       if (result.capturedAtMs - startMs < 1000 * LEARNING_TIMES_S[frames.length]) continue;
       const frame = this.#frameOf(result, 'learnt');

@@ -9,6 +9,7 @@ import { nowMs, type FrameMessage } from '../contract/messages.ts';
 import type { Perception } from '../engine/perception.ts';
 import { CameraChoice } from '../guidance/camera-choice.ts';
 import type { Recorder } from '../runs/recorder.ts';
+import { CONSOLE_TEXT } from '../text/console.ts';
 import type { ActiveSettings } from './active-settings.ts';
 import { withTrims } from './edits.ts';
 import { LiveLoop, type LiveListener, type LiveResult } from './live-loop.ts';
@@ -48,7 +49,9 @@ export class Lookout {
   /** With two cameras, guidance goes on when one fails, and so would not show it. */
   get warning(): string | undefined {
     const idle = this.shownLoop === this.loop ? this.#low?.loop : this.loop;
-    return idle?.outage && idle.outage.kind !== 'starting' ? `No picture from ${idle.source.name}.` : this.#lowFault;
+    return idle?.outage && idle.outage.kind !== 'starting'
+      ? CONSOLE_TEXT.warnings.noPictureFrom(idle.source.name)
+      : this.#lowFault;
   }
 
   get streams(): { key: string; jpeg?: Uint8Array }[] {
@@ -73,7 +76,7 @@ export class Lookout {
     this.#choice = new CameraChoice();
     if (!source) return;
     this.#low = await LowCamera.start(source, backend, this.#active, this.#listener(true)).catch(
-      (error: unknown) => void (this.#lowFault = `The second camera is not used: ${causeOf(error)}`),
+      (error: unknown) => void (this.#lowFault = CONSOLE_TEXT.warnings.lowCameraUnused(causeOf(error))),
     );
   }
 
@@ -82,7 +85,7 @@ export class Lookout {
     const { cropSide, trim } = this.shownLoop.guide.zero(nowMs());
     const active = this.#active;
     if (this.shownLoop === this.loop) return active.setTrims({ ...active.guideSetup.trims, [cropSide ?? 'row']: trim });
-    if (!this.#low?.machine) throw new Error('Set up the second camera first.');
+    if (!this.#low?.machine) throw new Error(CONSOLE_TEXT.refusals.lowCameraNotSetUp);
     return active.save(withTrims(active.current, this.#low.machine, { row: trim }));
   }
 

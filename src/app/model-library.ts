@@ -7,6 +7,7 @@ import { aboutFile } from '../contract/errors.ts';
 import type { FieldRecord } from '../contract/settings.ts';
 import { shippedModelPath } from '../engine/model-choice.ts';
 import { readModel, type Model } from '../engine/model-file.ts';
+import { CONSOLE_TEXT } from '../text/console.ts';
 
 export async function listModels(dataDir: string): Promise<string[]> {
   const names = await readdir(join(dataDir, 'models')).catch(() => []);
@@ -27,7 +28,7 @@ export async function withModelsTarget(field: FieldRecord, dataDir: string): Pro
 
 export function cautionFor({ card }: Model): string | undefined {
   const isPublished = card.input.features === 'published-1';
-  return isPublished ? `For comparison only: ${card.method} cannot say when it is unsure.` : undefined;
+  return isPublished ? CONSOLE_TEXT.warnings.publishedModel(card.method) : undefined;
 }
 
 /** Gives its name in the library. No model is ever written over, and one that is there already is not added again. */

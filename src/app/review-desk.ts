@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { PassThrough, type Readable, type Writable } from 'node:stream';
 import type { Export, Question } from '../contract/review.ts';
 import { builtPath } from '../engine/paths.ts';
+import { CONSOLE_TEXT } from '../text/console.ts';
 import type { JobEnd, JobOrder } from './review-helper.ts';
 import type { Job } from './review-jobs.ts';
 
@@ -27,10 +28,7 @@ class Helper {
     this.child.stdin.on('error', () => undefined);
     this.child.on('message', (end: JobEnd) => this.#waiting.get(end.id)?.(end));
     this.gone = new Promise<void>((settle) => this.child.on('exit', () => settle()).on('error', () => settle())).then(
-      () =>
-        this.#waiting.forEach((tell, id) =>
-          tell({ id, fault: "Review's helper ended before its work did. Try again." }),
-        ),
+      () => this.#waiting.forEach((tell, id) => tell({ id, fault: CONSOLE_TEXT.runs.helperEnded })),
     );
   }
 

@@ -11,6 +11,7 @@ import {
   type FrameMessage,
   type ServerMessage,
 } from '../contract/messages.ts';
+import type { JobProgress } from '../contract/teaching.ts';
 import type { CabConsole } from './cab-console.ts';
 import type { Teacher } from './teacher.ts';
 
@@ -32,6 +33,7 @@ export function linkScreen(socket: WebSocket, cab: CabConsole, teacher: Teacher)
     send({ type: 'status', status });
   };
   const sendTeaching = (): void => send({ type: 'teaching', teaching: teacher.state });
+  const sendProgress = (job: JobProgress): void => send({ type: 'progress', job });
   const offer = (frame: FrameMessage | undefined): void => {
     newest = drawing ? frame : undefined;
     if (drawing || !frame || nowMs() - frame.capturedAtMs > STALE_AFTER_MS) return;
@@ -69,10 +71,10 @@ export function linkScreen(socket: WebSocket, cab: CabConsole, teacher: Teacher)
   socket.on('error', () => undefined);
   socket.on('close', () => {
     cab.off('frame', offer).off('status', sendStatus);
-    teacher.off('change', sendTeaching);
+    teacher.off('change', sendTeaching).off('progress', sendProgress);
   });
   cab.on('frame', offer).on('status', sendStatus);
-  teacher.on('change', sendTeaching);
+  teacher.on('change', sendTeaching).on('progress', sendProgress);
   sendStatus();
   sendTeaching();
 }

@@ -6,6 +6,7 @@ import type { AddressInfo } from 'node:net';
 import { WebSocketServer } from 'ws';
 import { causeOf } from '../contract/errors.ts';
 import { MAX_COMMAND_BYTES } from '../contract/messages.ts';
+import { CONSOLE_TEXT } from '../text/console.ts';
 import { CabConsole, type ConsoleOptions } from './cab-console.ts';
 import { Health } from './health.ts';
 import { ReviewDesk } from './review-desk.ts';
@@ -54,7 +55,7 @@ export async function startConsole(options: ConsoleOptions & { readonly port?: n
   server.on('request', (request, response) => {
     const address = admitted(request, token);
     if (address) void answer({ request, response, address, teacher, desk, health });
-    else refuse(response, 403, 'Open the address that Cutline printed when it started, token included.');
+    else refuse(response, 403, CONSOLE_TEXT.refusals.wrongAddress);
   });
   const sockets = new WebSocketServer({ noServer: true, maxPayload: MAX_COMMAND_BYTES });
   server.on('upgrade', (request, socket, head) => {

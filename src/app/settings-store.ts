@@ -6,6 +6,7 @@ import { checked } from '../contract/checked.ts';
 import { aboutFile, causeOf } from '../contract/errors.ts';
 import { DEFAULT_SETTINGS, SETTINGS_FORMAT, settingsSchema, type Settings } from '../contract/settings.ts';
 import { readIfPresent } from '../engine/files.ts';
+import { CONSOLE_TEXT } from '../text/console.ts';
 import { parseJson } from '../training/label-file.ts';
 
 const newerSchema = z.object({ format: z.number().gt(SETTINGS_FORMAT) });
@@ -51,9 +52,9 @@ export class SettingsStore {
   }
 
   get warning(): string | undefined {
-    const damaged = `The settings were damaged${this.#keptAs ? ` and are kept as ${this.#keptAs}` : ''}. Set up again.`;
-    const unsaved = `Settings cannot be saved (${this.#writeFault}). Changes last only until Cutline closes.`;
-    return [this.#damage && damaged, this.#writeFault && unsaved].filter(Boolean).join(' ') || undefined;
+    const damaged = this.#damage && CONSOLE_TEXT.warnings.settingsDamaged(this.#keptAs);
+    const unsaved = this.#writeFault && CONSOLE_TEXT.warnings.settingsUnsaved(this.#writeFault);
+    return [damaged, unsaved].filter(Boolean).join(' ') || undefined;
   }
 
   /**

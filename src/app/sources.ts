@@ -16,13 +16,10 @@ export async function openSource(option: string | FrameSource | undefined, { cam
 }
 
 /** From `--low-source`, or else the one chosen beside a real camera. Only row mode has a use for it. */
-export async function lowSourceFor(
-  option: string | FrameSource | undefined,
-  active: ActiveSettings,
-): Promise<FrameSource | undefined> {
+export function lowSourceFor(named: FrameSource | undefined, active: ActiveSettings): FrameSource | undefined {
   if (active.target === 'edge') return undefined;
   const { lowCamera } = active.current;
   const chosen = lowCamera && active.source.kind === 'camera' ? cameraSource(lowCamera) : undefined;
-  const source = option ? await openSource(option, active.current) : chosen;
+  const source = named ?? chosen;
   return source?.key === active.source.key ? undefined : source;
 }

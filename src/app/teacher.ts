@@ -9,11 +9,19 @@ import { takeStill } from '../capture/stills.ts';
 import { causeOf } from '../contract/errors.ts';
 import { nowMs, type Reply } from '../contract/messages.ts';
 import type { CropSide } from '../contract/sighting.ts';
-import { MODEL_IN_USE, NEW_MODEL, type MomentOrigin, type TeachCommand, type Teaching } from '../contract/teaching.ts';
+import {
+  MODEL_IN_USE,
+  NEW_MODEL,
+  type JobProgress,
+  type MomentOrigin,
+  type TeachCommand,
+  type Teaching,
+} from '../contract/teaching.ts';
 import { Turns } from '../contract/turns.ts';
 import { parseModel, readModel, type Model } from '../engine/model-file.ts';
 import { Perception } from '../engine/perception.ts';
 import { momentsOf } from '../runs/run-list.ts';
+import { CONSOLE_TEXT } from '../text/console.ts';
 import { areNeighbours, suggestFrames } from '../training/frame-choice.ts';
 import { readArchive } from '../training/label-archive.ts';
 import { LabelStore, type NewFrame } from '../training/label-store.ts';
@@ -24,8 +32,9 @@ import { addModel, listModels, modelPathFor } from './model-library.ts';
 import { TeachingJob, type Candidate } from './teaching-job.ts';
 
 const FRAMES_AT_A_TIME = 6;
+const TEXT = CONSOLE_TEXT.teaching;
 
-export class Teacher extends EventEmitter<{ change: [] }> {
+export class Teacher extends EventEmitter<{ change: []; progress: [JobProgress] }> {
   readonly #cab: CabConsole;
   readonly #dataDir: string;
   readonly #live: LiveSamples;
@@ -58,7 +67,7 @@ export class Teacher extends EventEmitter<{ change: [] }> {
   }
 
   get store(): LabelStore {
-    if (!this.#store) throw new Error(this.#storeFault ?? "The field's frames are still being read.");
+    if (!this.#store) throw new Error(this.#storeFault ?? TEXT.stillReading);
     return this.#store;
   }
 
@@ -66,7 +75,7 @@ export class Teacher extends EventEmitter<{ change: [] }> {
   async model(name: string): Promise<Model> {
     if (name === MODEL_IN_USE) return this.#cab.model;
     if (name === NEW_MODEL && this.#candidate) return this.#candidate.model;
-    if (name && !(await listModels(this.#dataDir)).includes(name)) throw new Error('There is no such model.');
+    if (name && !(await listModels(this.#dataDir)).includes(name)) throw new Error(TEXT.noSuchModel);
     return readModel(modelPathFor(name, this.#dataDir, this.#cab.status.target));
   }
 
@@ -84,7 +93,7 @@ export class Teacher extends EventEmitter<{ change: [] }> {
         (await Perception.start(model, this.#cab.backend)).close();
         const added = await addModel(model, name, this.#dataDir);
         await this.#cab.refreshLists();
-        return `${added} is in the library`;
+        return TEXT.inLibrary(added);
       }
       const count = await this.#withIntake(async (intake) => {
         if (/\.zip$/i.test(name)) return this.store.add(intake.archived(await readArchive(await readFile(path))));
@@ -92,9 +101,7 @@ export class Teacher extends EventEmitter<{ change: [] }> {
         if (file.kind === 'still') return this.store.add([await intake.still(await readFile(path))]);
         return this.store.add(suggestFrames(await intake.videoSamples(file), this.store.frames, FRAMES_AT_A_TIME));
       });
-      return count === 0
-        ? `${name} holds nothing new`
-        : `Added ${count} ${count === 1 ? 'frame' : 'frames'} from ${name}`;
+      return count === 0 ? TEXT.nothingNew(name) : TEXT.added(count, name);
     });
   }
 
@@ -135,19 +142,18 @@ export class Teacher extends EventEmitter<{ change: [] }> {
   async #change(command: TeachCommand): Promise<void> {
     switch (command.name) {
       case 'addFrames':
-        if ((await this.store.add(await this.#framesFrom(command.from))) === 0)
-          throw new Error('There are no new frames there yet.');
+        if ((await this.store.add(await this.#framesFrom(command.from))) === 0) throw new Error(TEXT.noNewFrames);
         return undefined;
       case 'mark':
         return this.store.mark(command.frameId, command.marks);
       case 'removeFrame':
-        if (this.#job ?? this.#candidate) throw new Error('Finish or cancel the training first.');
+        if (this.#job ?? this.#candidate) throw new Error(TEXT.finishFirst);
         return this.store.remove(command.frameId);
       case 'train':
         return this.#startJob();
       case 'learn':
-        if (this.#cab.status.target !== 'edge') throw new Error('Rows are taught by marking frames.');
-        if (!this.#cab.status.machineIsSetUp) throw new Error('Set up this machine first.');
+        if (this.#cab.status.target !== 'edge') throw new Error(TEXT.rowsByMarking);
+        if (!this.#cab.status.machineIsSetUp) throw new Error(TEXT.needsSetUp);
         return this.#startJob(command.cropSide);
       case 'cancel':
         this.#candidate = undefined;
@@ -162,7 +168,7 @@ export class Teacher extends EventEmitter<{ change: [] }> {
     if (from === 'camera') return suggestFrames(this.#live.recent(), this.store.frames, FRAMES_AT_A_TIME);
     return this.#withIntake(async (intake) => {
       if (from === 'still') {
-        if (source.kind !== 'camera') throw new Error('A still needs a camera.');
+        if (source.kind !== 'camera') throw new Error(TEXT.needsCamera);
         const id = source.key.replace('camera:', '');
         const position = (await listCameras()).findIndex((camera) => camera.id === id);
         const jpeg = await this.#cab.withSourceStopped(() => takeStill(id, position, { width: 1280, height: 720 }));
@@ -190,16 +196,13 @@ export class Teacher extends EventEmitter<{ change: [] }> {
   }
 
   #startJob(learningSide?: CropSide): void {
-    if (this.#job) throw new Error('Training is already under way.');
+    if (this.#job) throw new Error(TEXT.underWay);
     const { store } = this;
-    const job = new TeachingJob(learningSide ? 'watching' : 'training', () => this.emit('change'));
+    const job = new TeachingJob(learningSide ? 'watching' : 'training', (progress) => this.emit('progress', progress));
     this.#job = job;
     this.#candidate = undefined;
     void this.#runJob(job, store, learningSide)
-      .catch(
-        (error: unknown) =>
-          job.signal.aborted || this.#tell(`Not learnt: ${causeOf(error).replace(/^.*labels\.json: /, '')}.`),
-      )
+      .catch((error: unknown) => job.signal.aborted || this.#tell(TEXT.notLearnt(causeOf(error))))
       .finally(() => {
         this.#job = undefined;
         this.emit('change');
@@ -220,21 +223,20 @@ export class Teacher extends EventEmitter<{ change: [] }> {
       const frames = onTrial.frames.map((frame) => ({ ...frame, image: join(folder, frame.image) }));
       return job.train(store, [...store.frames, ...frames], model, backend);
     });
-    if (candidate.comparison.verdict !== 'good')
-      throw new Error('it did not pass its check, so the model is unchanged');
+    if (candidate.comparison.verdict !== 'good') throw new Error(TEXT.causes.failedCheck);
     await this.#inTurn(async () => {
       job.signal.throwIfAborted();
       await store.add(clip);
       await this.#activate(candidate);
     });
-    this.#tell('This field is learnt. Teach can roll it back.');
+    this.#tell(TEXT.learnt);
   }
 
   async #activateChecked(despiteCheck: boolean): Promise<void> {
-    if (!this.#candidate) throw new Error('There is no new model.');
+    if (!this.#candidate) throw new Error(TEXT.noNewModel);
     const { verdict } = this.#candidate.comparison;
-    if (verdict === 'collapsed') throw new Error('This model cannot read this field, and cannot be used.');
-    if (verdict !== 'good' && !despiteCheck) throw new Error('This model did not pass its check.');
+    if (verdict === 'collapsed') throw new Error(TEXT.collapsed);
+    if (verdict !== 'good' && !despiteCheck) throw new Error(TEXT.failedCheck);
     await this.#activate(this.#candidate);
   }
 

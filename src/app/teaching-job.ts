@@ -1,7 +1,8 @@
 // One attempt at a new model: its progress while it runs, and then its result.
 import type { Backend } from '../contract/backends.ts';
-import type { Comparison, TeachFrame, Teaching } from '../contract/teaching.ts';
+import type { Comparison, JobProgress, TeachFrame } from '../contract/teaching.ts';
 import type { Model } from '../engine/model-file.ts';
+import { CONSOLE_TEXT } from '../text/console.ts';
 import { splitForCheck } from '../training/frame-choice.ts';
 import type { LabelStore } from '../training/label-store.ts';
 import { runLesson } from '../training/lesson.ts';
@@ -17,13 +18,13 @@ export interface Candidate {
 }
 
 export class TeachingJob {
-  progress: NonNullable<Teaching['job']>;
+  progress: JobProgress;
   readonly #stopper = new AbortController();
-  readonly #onChange: () => void;
+  readonly #onProgress: (progress: JobProgress) => void;
 
-  constructor(stage: TeachingJob['progress']['stage'], onChange: () => void) {
+  constructor(stage: JobProgress['stage'], onProgress: (progress: JobProgress) => void) {
     this.progress = { stage, share: 0, losses: [] };
-    this.#onChange = onChange;
+    this.#onProgress = onProgress;
   }
 
   get signal(): AbortSignal {
@@ -37,7 +38,7 @@ export class TeachingJob {
   /** Always from the shipped model and all the field's marks, so that earlier lessons are kept and none piles on another. */
   async train(store: LabelStore, frames: readonly TeachFrame[], old: Model, backend: Backend): Promise<Candidate> {
     const { training, keptOut, unseen } = splitForCheck(frames);
-    if (training.length === 0) throw new Error('mark a few frames first');
+    if (training.length === 0) throw new Error(CONSOLE_TEXT.teaching.causes.noMarks);
     const isKeptOut = keptOut.length > 0;
     const check = store.labelSet((isKeptOut ? keptOut : training).slice(0, MAX_CHECK_FRAMES));
     const startMs = performance.now();
@@ -46,7 +47,7 @@ export class TeachingJob {
         share > MIN_SHARE_FOR_ESTIMATE ? (((performance.now() - startMs) / 1000) * (1 - share)) / share : undefined;
       const losses = loss === undefined ? this.progress.losses : [...this.progress.losses, { share, loss }];
       this.progress = { ...this.progress, stage: 'training', share, secondsLeft, losses };
-      this.#onChange();
+      this.#onProgress(this.progress);
     };
     onProgress(0);
     const { model, checks } = await runLesson(

@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { readFile, readdir, realpath } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Camera } from '../contract/settings.ts';
+import { CONSOLE_TEXT } from '../text/console.ts';
 import { Decoder } from './decoder.ts';
 import { startFfmpeg } from './ffmpeg.ts';
 import type { FrameSource } from './frame-source.ts';
@@ -86,16 +87,16 @@ export function cameraSource(camera: Camera | null): FrameSource {
   return {
     kind: 'camera',
     key: `camera:${camera?.id ?? ''}`,
-    name: camera?.name ?? 'No camera',
+    name: camera?.name ?? CONSOLE_TEXT.noCamera,
     run(size, sink, signal) {
       let attempts = 0;
       const open = (failures: number): Decoder => {
-        if (!camera) throw new Error('Choose a camera in Setup.');
+        if (!camera) throw new Error(CONSOLE_TEXT.outages.chooseCamera);
         // An absent camera says nothing about its modes: when it is back, the best is tried first.
         attempts = failures === 0 ? 0 : attempts + 1;
         if (process.platform === 'linux' && !existsSync(linuxDevice(camera.id))) {
           attempts = -1;
-          throw new Error(`${camera.name} is not plugged in.`);
+          throw new Error(CONSOLE_TEXT.outages.unplugged(camera.name));
         }
         const modes = cameraModes(camera.id, process.platform);
         return new Decoder({ args: modes[attempts % modes.length] }, { size, copy: 'jpeg' });

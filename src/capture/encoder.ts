@@ -24,7 +24,7 @@ export class Encoder {
       String(framesPerS ?? 1),
     ];
     // Players expect 4:2:0, which needs even sides. `-update` keeps a % in a picture's name from being a pattern.
-    const video = ['-vf', 'pad=ceil(iw/2)*2:ceil(ih/2)*2', '-pix_fmt', 'yuv420p', '-preset', 'veryfast'];
+    const video = ['-vf', 'pad=ceil(iw/2)*2:ceil(ih/2)*2', '-pix_fmt', 'yuv420p', '-preset', 'superfast'];
     this.#ffmpeg = startFfmpeg([
       ...input,
       '-i',

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { causeOf } from '../contract/errors.ts';
 import type { Size } from '../contract/picture.ts';
+import { CONSOLE_TEXT } from '../text/console.ts';
 import type { DecodedFrame, Decoder } from './decoder.ts';
 import type { FrameSink } from './frame-source.ts';
 
@@ -10,7 +11,7 @@ const FIRST_FRAME_TIMEOUT_MS = 8000;
 /** ffmpeg waits for ever on a camera that has stalled, so it is ended and started again. */
 const STALL_TIMEOUT_MS = 2000;
 const RETRY_MS = 400;
-const STOPPED = 'It has stopped sending pictures.';
+const TEXT = CONSOLE_TEXT.outages;
 /** A picture with less contrast than this, such as the night, gives no hint and may truly be the same twice. */
 const BLANK_LEVELS = 24;
 
@@ -32,7 +33,7 @@ export async function keepOpen(
   let failures = 0;
   let last: DecodedFrame | undefined;
   while (!signal.aborted) {
-    let cause = STOPPED;
+    let cause = TEXT.stalled;
     let decoder: Decoder | undefined;
     const close = (): void => decoder?.close();
     let stall = setTimeout(close, FIRST_FRAME_TIMEOUT_MS);
@@ -44,10 +45,9 @@ export async function keepOpen(
       for await (const frame of decoder) {
         failures = 0;
         // ffmpeg would squeeze the pictures for the screen into the shape of its first.
-        if (!isDeepStrictEqual(frame.sourceSize, firstSize ?? frame.sourceSize))
-          throw new Error('Its picture changed size.');
+        if (!isDeepStrictEqual(frame.sourceSize, firstSize ?? frame.sourceSize)) throw new Error(TEXT.resized);
         const repeated = isRepeat(frame, last);
-        cause = repeated ? 'It is frozen on one picture.' : STOPPED;
+        cause = repeated ? TEXT.frozen : TEXT.stalled;
         if (!repeated || !firstSize) {
           clearTimeout(stall);
           stall = setTimeout(close, STALL_TIMEOUT_MS);

@@ -3,6 +3,7 @@ import { exec } from 'node:child_process';
 import { join } from 'node:path';
 import NodeWebcam from 'node-webcam';
 import type { Size } from '../contract/picture.ts';
+import { CONSOLE_TEXT } from '../text/console.ts';
 import { decodeStill, inspectMedia } from './media-files.ts';
 import { inScratchDir } from './scratch.ts';
 
@@ -36,10 +37,10 @@ export function takeStill(
     const options = { env, timeout: STILL_TIMEOUT_MS, killSignal: 'SIGKILL', windowsHide: true } as const;
     const fault = await new Promise<Error | null>((settle) => exec(stillCommand(position, size), options, settle));
     if (fault && 'code' in fault && fault.code === NOT_FOUND) {
-      throw new Error(`Previews need the ${process.platform === 'darwin' ? 'imagesnap' : 'fswebcam'} program.`);
+      throw new Error(CONSOLE_TEXT.refusals.previewsNeed(process.platform === 'darwin' ? 'imagesnap' : 'fswebcam'));
     }
     const file = await inspectMedia(join(folder, 'still.img')).catch((error: unknown) => {
-      throw new Error('The camera gave no picture.', { cause: fault ?? error });
+      throw new Error(CONSOLE_TEXT.refusals.noStill, { cause: fault ?? error });
     });
     return (await decodeStill(file, { size: { width: 16, height: 16 }, copy: 'jpeg' })).copy;
   });

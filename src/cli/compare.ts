@@ -10,8 +10,8 @@ import { aboutFile, causeOf } from '../contract/errors.ts';
 import { chosenModel, wantedTarget } from '../engine/model-choice.ts';
 import type { Model } from '../engine/model-file.ts';
 import { canBeScored } from '../training/evaluation.ts';
-import { nameOf } from '../training/general-model.ts';
 import type { Recipe } from '../training/general.ts';
+import { nameOf } from '../training/label-sets.ts';
 import { percent, printLine, reportFault, showProgress, table, warn } from './output.ts';
 import { readLabelSets, recipeFor, requireWritable, type MethodOptions } from './train.ts';
 

@@ -19,6 +19,7 @@ import type { Camera, Receiver, Settings } from '../contract/settings.ts';
 import { runTrials } from '../engine/backend-trials.ts';
 import { readModel } from '../engine/model-file.ts';
 import { SHIPPED_EDGE_MODEL } from '../engine/paths.ts';
+import { FINDINGS_TEXT as TEXT } from '../text/findings.ts';
 import { printLine, showProgress, table } from './output.ts';
 
 const WATCH_MS = 1500;
@@ -28,7 +29,7 @@ const CAMERA_ATTEMPTS = 3;
 async function cameraState(camera: Camera | null | undefined): Promise<CameraState> {
   if (!camera) {
     const names = (await listCameras()).map(({ name }) => name);
-    return { kind: 'none', instead: `none is chosen; found ${names.join(', ') || 'none'}` };
+    return { kind: 'none', instead: TEXT.camera.noneChosen(names) };
   }
   const { name } = camera;
   const stopper = new AbortController();
@@ -53,7 +54,7 @@ async function cameraState(camera: Camera | null | undefined): Promise<CameraSta
     },
     stopper.signal,
   );
-  return state ?? { kind: 'lost', name, cause: 'no picture' };
+  return state ?? { kind: 'lost', name, cause: TEXT.camera.noPicture };
 }
 
 async function receiverState(receiver: Receiver | undefined): Promise<RecordingStatus['receiver']> {
@@ -67,12 +68,10 @@ async function checkSettings(dataDir: string): Promise<{ settings?: Settings; fi
   const fault = (found: string, remedy: string): Finding[] => [{ subject: 'settings', state: 'fault', found, remedy }];
   try {
     const { settings, damage } = await readSettings(dataDir);
-    const remedy = 'Open the console, which keeps the file under another name, and set up again.';
-    return { settings, findings: damage ? fault(`damaged: ${damage}`, remedy) : [] };
+
+    return { settings, findings: damage ? fault(TEXT.settings.damaged(damage), TEXT.settings.setUpAgain) : [] };
   } catch (error) {
-    return {
-      findings: fault(causeOf(error), 'The console cannot start with it. Mend that, or use another --data-dir.'),
-    };
+    return { findings: fault(causeOf(error), TEXT.settings.unreadable) };
   }
 }
 

@@ -13,7 +13,7 @@ import {
   settingsSchema,
 } from './settings.ts';
 import { CROP_SIDES } from './sighting.ts';
-import { teachCommandSchema, teachingSchema } from './teaching.ts';
+import { jobSchema, teachCommandSchema, teachingSchema } from './teaching.ts';
 
 /** A frame older than this is no picture of the present: its overlay and hints must go. */
 export const STALE_AFTER_MS = 500;
@@ -90,6 +90,8 @@ export const serverMessageSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('frame'), frame: frameSchema, afterAskMs: z.number() }),
   z.object({ type: z.literal('status'), status: statusSchema }),
   z.object({ type: z.literal('teaching'), teaching: teachingSchema }),
+  /** Several a second, so without the field's frames. */
+  z.object({ type: z.literal('progress'), job: jobSchema }),
   z.object({
     type: z.literal('reply'),
     id: z.int().optional(),

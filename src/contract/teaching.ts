@@ -48,17 +48,18 @@ const comparisonSchema = z.object({
 });
 export type Comparison = z.infer<typeof comparisonSchema>;
 
+export const jobSchema = z.object({
+  stage: z.enum(['watching', 'training']),
+  share: z.number(),
+  secondsLeft: z.number().optional(),
+  losses: z.array(z.object({ share: z.number(), loss: z.number() })),
+});
+export type JobProgress = z.infer<typeof jobSchema>;
+
 export const teachingSchema = z.object({
   field: z.string(),
   frames: z.array(teachFrameSchema),
-  job: z
-    .object({
-      stage: z.enum(['watching', 'training']),
-      share: z.number(),
-      secondsLeft: z.number().optional(),
-      losses: z.array(z.object({ share: z.number(), loss: z.number() })),
-    })
-    .optional(),
+  job: jobSchema.optional(),
   comparison: comparisonSchema.optional(),
   /** How the last job ended, where no comparison says. The number tells a new message from a repeated one. */
   news: z.object({ number: z.int(), text: z.string() }).optional(),

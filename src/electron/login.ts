@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Menu, app, dialog, type BrowserWindow, type MenuItemConstructorOptions } from 'electron';
 import { causeOf } from '../contract/errors.ts';
+import { WINDOW_TEXT as TEXT } from '../text/window.ts';
 
 const MENU_ID = 'start-at-login';
 
@@ -24,7 +25,7 @@ function setStartAtLogin(wanted: boolean): void {
       rmSync(autostartPath(), { force: true });
     }
   } catch (error) {
-    void dialog.showMessageBox({ type: 'error', message: `That could not be changed: ${causeOf(error)}.` });
+    void dialog.showMessageBox({ type: 'error', message: TEXT.unchanged(causeOf(error)) });
   }
   const item = Menu.getApplicationMenu()?.getMenuItemById(MENU_ID);
   if (item) item.checked = startsAtLogin();
@@ -33,7 +34,7 @@ function setStartAtLogin(wanted: boolean): void {
 export function loginMenuItems(): MenuItemConstructorOptions[] {
   if (!app.isPackaged) return [];
   const click = ({ checked }: { checked: boolean }): void => setStartAtLogin(checked);
-  return [{ id: MENU_ID, label: 'Start at login', type: 'checkbox', checked: startsAtLogin(), click }];
+  return [{ id: MENU_ID, label: TEXT.startAtLogin, type: 'checkbox', checked: startsAtLogin(), click }];
 }
 
 /** Asked once, since a tablet has no key to bring up the menu. */
@@ -47,8 +48,8 @@ export async function offerStartAtLogin(window: BrowserWindow): Promise<void> {
   }
   const { response } = await dialog.showMessageBox(window, {
     type: 'question',
-    message: 'Start Cutline whenever this tablet starts?',
-    buttons: ['Yes', 'No'],
+    message: TEXT.offerStart,
+    buttons: [TEXT.yes, TEXT.no],
     cancelId: 1,
   });
   if (response === 0) setStartAtLogin(true);

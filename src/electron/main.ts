@@ -7,6 +7,7 @@ import { startConsole } from '../app/server.ts';
 import { consoleOptions, withOptions } from '../cli/options.ts';
 import { causeOf } from '../contract/errors.ts';
 import { CACHE_DIR } from '../engine/paths.ts';
+import { WINDOW_TEXT as TEXT } from '../text/window.ts';
 import { offerStartAtLogin } from './login.ts';
 import { smokeTest } from './smoke-test.ts';
 import { openWindow } from './window.ts';
@@ -59,6 +60,6 @@ async function start(): Promise<void> {
 start().catch(async (error: unknown) => {
   // Until it is ready, Electron shows no box on Linux.
   await app.whenReady();
-  dialog.showErrorBox('Cutline cannot start', causeOf(error));
+  dialog.showErrorBox(TEXT.cannotStart, causeOf(error));
   app.exit(1);
 });

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { BrowserWindow, Menu, app, dialog, type DownloadItem, type WebContents } from 'electron';
+import { WINDOW_TEXT as TEXT } from '../text/window.ts';
 import { loginMenuItems } from './login.ts';
 
 const RELOAD_DELAY_MS = 500;
@@ -35,8 +36,8 @@ function followDownload(window: BrowserWindow, item: DownloadItem): void {
     void dialog.showMessageBox(
       window,
       state === 'completed'
-        ? { type: 'info', message: `Saved ${item.getSavePath()}` }
-        : { type: 'error', message: `${name} was not saved.`, detail: 'The disk may be full, locked or unplugged.' },
+        ? { type: 'info', message: TEXT.saved(item.getSavePath()) }
+        : { type: 'error', message: TEXT.notSaved(name), detail: TEXT.notSavedWhy },
     );
   });
 }

@@ -4,6 +4,7 @@ import { RAD_PER_DEG } from '../contract/numbers.ts';
 import type { Size } from '../contract/picture.ts';
 import type { Machine } from '../contract/settings.ts';
 import type { CropSide } from '../contract/sighting.ts';
+import { CONSOLE_TEXT } from '../text/console.ts';
 import { CameraModel } from './camera-model.ts';
 import { towardsCrop } from './ground-edge.ts';
 import { NO_TRIM, aimRightM } from './steering.ts';
@@ -30,7 +31,7 @@ export function marksFromGeometry(
     const rightM =
       aimRightM(geometry, cropSide) + offsetM + aheadM * Math.tan(headingRad) + towardsCrop(cropSide) * intoCropM;
     const point = camera.toPicture({ aheadM, rightM }, cropHeightM);
-    if (!point) throw new Error("the header's path is out of the camera's view");
+    if (!point) throw new Error(CONSOLE_TEXT.teaching.causes.pathUnseen);
     return [point.x * width, point.y * height];
   };
   const strip = (sign: number): [number, number][] => [

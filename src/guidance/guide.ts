@@ -5,6 +5,7 @@ import { RAD_PER_DEG, quantile } from '../contract/numbers.ts';
 import type { Picture } from '../contract/picture.ts';
 import { TYPICAL_GEOMETRY, type Geometry, type Preferences, type Trim, type Trims } from '../contract/settings.ts';
 import type { CropSide, Sighting } from '../contract/sighting.ts';
+import { CONSOLE_TEXT } from '../text/console.ts';
 import type { ReadingAids } from '../vision/read-edge.ts';
 import { CameraModel } from './camera-model.ts';
 import { cropEndM } from './crop-end.ts';
@@ -127,12 +128,12 @@ export class Guide {
     const { geometry } = this.#setup;
     const recent = this.#history.filter((past) => atMs - past.atMs <= ZERO_OVER_MS);
     if (recent.length * HISTORY_STEP_MS < MIN_ZERO_MS || atMs - recent[recent.length - 1].atMs > 500) {
-      throw new Error('Follow the line for a few seconds first.');
+      throw new Error(CONSOLE_TEXT.refusals.zeroTooSoon);
     }
     const { cropSide } = recent[0];
     const trim = trimFor(meanEdge(recent.map(({ edge }) => edge)), cropSide, geometry ?? TYPICAL_GEOMETRY);
     if (geometry && (Math.abs(trim.offsetM) > MAX_TRIM.offsetM || Math.abs(trim.headingRad) > MAX_TRIM.headingRad)) {
-      throw new Error('That is too far off to zero. Check the crop height, then the machine in Setup.');
+      throw new Error(CONSOLE_TEXT.refusals.zeroTooFar);
     }
     return { cropSide, trim };
   }

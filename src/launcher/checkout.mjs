@@ -32,8 +32,9 @@ function lockedPackages(path) {
 export function ensurePackages() {
   const installed = lockedPackages(join(MODULES, '.package-lock.json'));
   const wanted = Object.entries(lockedPackages(join(ROOT, 'package-lock.json')));
-  if (wanted.every(([path, { version, optional }]) => path === '' || optional || installed[path]?.version === version))
-    return;
+  /** @param {string} path @param {string} [version] */
+  const isThere = (path, version) => installed[path]?.version === version && existsSync(join(ROOT, path));
+  if (wanted.every(([path, { version, optional }]) => path === '' || optional || isThere(path, version))) return;
   say('installing npm packages');
   // No dependency needs its script. The rest undoes what an outer `npm install --global` or `npm pack` hands down.
   npm([

@@ -4,6 +4,7 @@ import { encode } from '@msgpack/msgpack';
 import { Uint8ArrayReader, ZipWriter } from '@zip.js/zip.js';
 import { sum } from '../contract/numbers.ts';
 import { MAX_BUNDLE_BYTES, type VideoChoice } from '../contract/review.ts';
+import { CONSOLE_TEXT } from '../text/console.ts';
 import {
   BUNDLE_FORMAT,
   MANIFEST_NAME,
@@ -46,7 +47,7 @@ export async function writeBundle(
   output: Writable,
   onProgress?: (done: number, total: number) => void,
 ): Promise<void> {
-  if (runs.length === 0) throw new Error('There are no runs to export.');
+  if (runs.length === 0) throw new Error(CONSOLE_TEXT.runs.noneToExport);
   const wanted = sql<Segment>(
     database,
     `SELECT first_frame AS firstFrame, start_ms AS startMs, end_ms AS endMs, flagged, bytes FROM segments
@@ -58,7 +59,7 @@ export async function writeBundle(
   const entries =
     2 * segmentBytes.length + Math.ceil(frames / TABLES.frames.pageRows) + runs.length * TABLE_NAMES.length;
   if (entries > 0.9 * MAX_ENTRIES || sum(segmentBytes) + frames * BYTES_A_FRAME > MAX_BUNDLE_BYTES)
-    throw new Error('That is too much for one bundle. Choose fewer runs, or less video.');
+    throw new Error(CONSOLE_TEXT.runs.tooMuch);
 
   const zip = new ZipWriter(Writable.toWeb(output), { extendedTimestamp: false });
   let done = 0;

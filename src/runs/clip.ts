@@ -14,6 +14,7 @@ import { isLit, isReadable } from '../contract/display.ts';
 import { STALE_AFTER_MS } from '../contract/messages.ts';
 import type { Picture } from '../contract/picture.ts';
 import { VIDEO_FRAMES_PER_S, type ShownFrame } from '../contract/review.ts';
+import { CONSOLE_TEXT } from '../text/console.ts';
 import { drawOverlay } from '../vision/overlay.ts';
 import type { Archive } from './database.ts';
 import { stretchAt } from './replay.ts';
@@ -85,7 +86,7 @@ export function writeClip(archive: Archive, run: StoredRun, middleMs: number, ou
       }
       shown = next;
     }
-    if (!encoder || !shown) throw new Error('There is no video of this moment.');
+    if (!encoder || !shown) throw new Error(CONSOLE_TEXT.runs.noVideo);
     await encoder.write(shown.picture.rgb);
     await encoder.close();
     await pipeline(createReadStream(path), output);

@@ -4,6 +4,7 @@ import { pipeline } from 'node:stream/promises';
 import { stringify, type Options } from 'csv-stringify/sync';
 import { rounded } from '../contract/numbers.ts';
 import type { FleetFilter } from '../contract/review.ts';
+import { CONSOLE_TEXT } from '../text/console.ts';
 import { sql, type RunDatabase } from './database.ts';
 import { eventsOf, passesOf } from './driving.ts';
 import { fleetOf } from './fleet.ts';
@@ -104,7 +105,7 @@ export async function writeFleetCsv(database: RunDatabase, filter: FleetFilter, 
 function* features(database: RunDatabase, run: StoredRun): Generator<object> {
   const [seconds, events] = [secondsOf(database, run.key), eventsOf(database, run.key)];
   const placed = seconds.filter(({ latitudeDeg }) => latitudeDeg !== null);
-  if (placed.length === 0) throw new Error('This run has no positions.');
+  if (placed.length === 0) throw new Error(CONSOLE_TEXT.runs.noPositions);
   const driven = new Map(
     passesOf(seconds, events)
       .flat()

@@ -3,6 +3,7 @@ import { causeOf } from '../contract/errors.ts';
 import { nowMs, type Outage, type RecordingStatus } from '../contract/messages.ts';
 import { rounded } from '../contract/numbers.ts';
 import type { RecordingSettings } from '../contract/settings.ts';
+import { CONSOLE_TEXT } from '../text/console.ts';
 import { hasCode, openDatabase, takeLock, type RunDatabase } from './database.ts';
 import { PositionFeed } from './position-feed.ts';
 import { RunLog, type FrameResult, type RunFacts } from './run-log.ts';
@@ -63,8 +64,8 @@ export class Recorder {
   }
 
   get warnings(): string[] {
-    const videoWarning = this.#videoFault && `Not recording video: ${this.#videoFault}`;
-    const warning = this.#fault ? `Not recording: ${this.#fault}` : (videoWarning ?? this.#upkeepFault);
+    const videoWarning = this.#videoFault && CONSOLE_TEXT.warnings.noVideo(this.#videoFault);
+    const warning = this.#fault ? CONSOLE_TEXT.warnings.notRecording(this.#fault) : (videoWarning ?? this.#upkeepFault);
     return [warning, this.#damageNote].filter((text) => text !== undefined);
   }
 
@@ -90,7 +91,7 @@ export class Recorder {
   }
 
   flag(atMs = nowMs()): void {
-    if (this.#fault || !this.#run) throw new Error('Nothing is being recorded.');
+    if (this.#fault || !this.#run) throw new Error(CONSOLE_TEXT.refusals.nothingRecorded);
     this.#run.event('flag', atMs);
     // The driver is told that it is flagged, and may look for it, or switch off, at once.
     this.#commit();
@@ -144,7 +145,7 @@ export class Recorder {
   /** With the lock held, no other recorder is alive: a run that is marked as live was cut off. */
   #open(): RunDatabase {
     this.#lock ??= takeLock(this.#dataDir, 'recorder');
-    if (!this.#lock) throw new Error('another Cutline is using this data folder');
+    if (!this.#lock) throw new Error(CONSOLE_TEXT.warnings.folderTaken);
     const database = openDatabase(this.#dataDir, BUSY_TIMEOUT_MS);
     try {
       this.#cutRunIds = liveRunIds(database);
@@ -162,9 +163,9 @@ export class Recorder {
     try {
       this.#database?.close();
       this.#database = undefined;
-      this.#damageNote = `The log of runs was damaged, and is kept in ${setAside(this.#dataDir)}. A new one is begun.`;
+      this.#damageNote = CONSOLE_TEXT.warnings.logSetAside(setAside(this.#dataDir));
     } catch (error) {
-      this.#fault = `the log is damaged, and cannot be set aside: ${causeOf(error)}`;
+      this.#fault = CONSOLE_TEXT.warnings.logStuck(causeOf(error));
     }
   }
 
@@ -178,7 +179,7 @@ export class Recorder {
       this.#usedBytes = usedBytes(archive.database);
       this.#upkeepFault = undefined;
     } catch (error) {
-      if (!hasCode(error, /^SQLITE_BUSY/)) this.#upkeepFault = `Old video cannot be tidied: ${causeOf(error)}`;
+      if (!hasCode(error, /^SQLITE_BUSY/)) this.#upkeepFault = CONSOLE_TEXT.warnings.notTidied(causeOf(error));
     }
   }
 }

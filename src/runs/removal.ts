@@ -1,6 +1,7 @@
 // Runs come and go in many short writes. Meanwhile they are hidden, so that none is ever seen in part.
 import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { CONSOLE_TEXT } from '../text/console.ts';
 import { inShortWrite, sql, takeLock, type Archive } from './database.ts';
 import type { StoredRun } from './run-list.ts';
 import { recordingFolder } from './segment-files.ts';
@@ -30,7 +31,7 @@ export async function asOnlyMover<Result>(
   work: (folder: string) => Promise<Result>,
 ): Promise<Result> {
   const lock = takeLock(archive.dataDir, 'mover');
-  if (!lock) throw new Error('Runs are being imported or deleted. Try again when that is done.');
+  if (!lock) throw new Error(CONSOLE_TEXT.runs.busy);
   const folder = join(archive.dataDir, 'arriving');
   const clear = async (): Promise<void> => {
     await rm(folder, { recursive: true, force: true });
@@ -46,7 +47,7 @@ export async function asOnlyMover<Result>(
 }
 
 export async function removeRun(archive: Archive, { key, status }: StoredRun): Promise<void> {
-  if (status === 'live') throw new Error('This run is still being recorded.');
+  if (status === 'live') throw new Error(CONSOLE_TEXT.runs.stillRecording);
   await asOnlyMover(archive, () =>
     inShortWrite(archive.database, () =>
       sql(archive.database, "UPDATE runs SET status = 'hidden' WHERE key = ?").run(key),

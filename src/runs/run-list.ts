@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import type { RunSummary } from '../contract/review.ts';
+import { CONSOLE_TEXT } from '../text/console.ts';
 import { databasePath, openDatabase, sql, type RunDatabase } from './database.ts';
 
 /** `key` is the run's number in this log alone; `id` is the same on every machine. */
@@ -29,7 +30,7 @@ export function findRun(database: RunDatabase, id: string): StoredRun | undefine
 
 export function runById(database: RunDatabase, id: string): StoredRun {
   const run = findRun(database, id);
-  if (!run) throw new Error(`There is no run ${id}.`);
+  if (!run) throw new Error(CONSOLE_TEXT.runs.noSuchRun(id));
   return run;
 }
 

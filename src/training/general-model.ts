@@ -1,12 +1,11 @@
 // From label files, one for each field, to a calibrated general model and the scores on its card.
-import { basename, dirname, resolve } from 'node:path';
-import { workingAhead } from '../capture/ahead.ts';
 import type { Model } from '../engine/model-file.ts';
 import { cautionFrom } from './caution.ts';
 import { readTestFrame, scoreFrames } from './evaluation.ts';
 import { VIEW_SIZE } from './examples.ts';
 import { fieldExamples, layGroundwork, learnFields, type Groundwork, type Recipe } from './general.ts';
-import type { FrameLabels, LabelSet } from './label-file.ts';
+import type { LabelSet } from './label-file.ts';
+import { nameOf, readAll } from './label-sets.ts';
 import { readLabelledFrame } from './labelled-frames.ts';
 import { leaveEachOut, seerOf, type FieldData, type LeftOutResult } from './left-out.ts';
 import { exportModel, openRunner } from './model-export.ts';
@@ -19,26 +18,6 @@ const MIN_FIELDS = 3;
 /** Every fifth frame of each field is never trained on, so that the model can be scored on it. */
 export function isKeptOut(_frame: unknown, index: number): boolean {
   return index % 5 === 2;
-}
-
-/** Its folder and file, which say nothing of the machine that it is on. */
-export function nameOf({ path }: LabelSet): string {
-  return `${basename(dirname(resolve(path)))}/${basename(path)}`;
-}
-
-export async function readAll<Frame>(
-  set: LabelSet,
-  read: (labels: FrameLabels) => Promise<Frame>,
-  { onProgress, onBadFrame }: Recipe,
-): Promise<Frame[]> {
-  const frames: Frame[] = [];
-  for await (const [, outcome] of workingAhead(set.frames, read)) {
-    if (outcome.status === 'fulfilled')
-      onProgress(`Reading ${set.path}`, frames.push(outcome.value), set.frames.length);
-    else if (onBadFrame) onBadFrame(outcome.reason);
-    else throw outcome.reason;
-  }
-  return frames;
 }
 
 async function readField(set: LabelSet, recipe: Recipe): Promise<FieldData> {

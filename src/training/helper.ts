@@ -8,11 +8,12 @@ import type { Check } from '../contract/teaching.ts';
 import { shippedModelPath } from '../engine/model-choice.ts';
 import { readModel, withCard, type Model } from '../engine/model-file.ts';
 import { openReader } from '../engine/session.ts';
+import { CONSOLE_TEXT } from '../text/console.ts';
 import { shrunkPicture } from '../vision/shrink.ts';
 import type { Seer } from './evaluation.ts';
-import { readAll } from './general-model.ts';
 import type { Recipe } from './general.ts';
 import type { LabelSet } from './label-file.ts';
+import { LabelsLack, readAll } from './label-sets.ts';
 import { readLabelledFrame } from './labelled-frames.ts';
 import { checkModel } from './model-check.ts';
 import { PHOTO_SIZE } from './photo-views.ts';
@@ -98,7 +99,11 @@ setPriority(10);
 process.once('message', (lesson: Lesson) => {
   learn(lesson).then(
     (result) => report({ type: 'done', result }),
-    (error: unknown) => report({ type: 'failed', fault: causeOf(error) }),
+    (error: unknown) =>
+      report({
+        type: 'failed',
+        fault: error instanceof LabelsLack ? CONSOLE_TEXT.teaching.causes.lacking[error.kind] : causeOf(error),
+      }),
   );
 });
 process.on('disconnect', () => process.exit());

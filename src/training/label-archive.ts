@@ -7,6 +7,7 @@ import { aboutFile, fileError } from '../contract/errors.ts';
 import { isMarked, type Marks } from '../contract/marks.ts';
 import { sum } from '../contract/numbers.ts';
 import { checkSize } from '../engine/files.ts';
+import { CONSOLE_TEXT } from '../text/console.ts';
 import { MAX_LABEL_FILE_BYTES, parseFrames, parseJson } from './label-file.ts';
 import { MAX_FRAMES_PER_FIELD, type LabelStore } from './label-store.ts';
 import { isLabelMe, parseLabelMe } from './labelme.ts';
@@ -36,7 +37,7 @@ export async function exportLabels(store: LabelStore): Promise<Uint8Array> {
     polygons,
     ...(origin !== 'photo' && { clip, timeMs }),
   }));
-  if (frames.length === 0) throw new Error('No frame is marked yet.');
+  if (frames.length === 0) throw new Error(CONSOLE_TEXT.teaching.nothingMarked);
   const files: Zippable = { 'labels.json': new TextEncoder().encode(JSON.stringify({ frames }, undefined, 1)) };
   for (const path of frames.flatMap(({ image, mask }) => (mask ? [image, mask] : image)))
     files[path] = await readFile(join(store.folder, path));

@@ -10,6 +10,7 @@ import { aboutFile } from '../contract/errors.ts';
 import { isMarked, type Marks } from '../contract/marks.ts';
 import { teachFrameSchema, type TeachFrame } from '../contract/teaching.ts';
 import { readIfPresent } from '../engine/files.ts';
+import { CONSOLE_TEXT } from '../text/console.ts';
 import { parseJson, parseLabels, type LabelSet } from './label-file.ts';
 
 export const MAX_FRAMES_PER_FIELD = 2000;
@@ -51,7 +52,7 @@ export class LabelStore {
 
   frame(id: string): TeachFrame {
     const frame = this.frames.find((candidate) => candidate.id === id);
-    if (!frame) throw new Error('That frame is not in this field.');
+    if (!frame) throw new Error(CONSOLE_TEXT.teaching.noSuchFrame);
     return frame;
   }
 
@@ -69,7 +70,7 @@ export class LabelStore {
       const earlier = frames.get(id);
       if (earlier && (isMarked(earlier) || !isMarked(frame))) continue;
       if (!earlier && frames.size >= MAX_FRAMES_PER_FIELD)
-        throw new Error(`A field holds at most ${MAX_FRAMES_PER_FIELD} frames.`);
+        throw new Error(CONSOLE_TEXT.teaching.tooManyFrames(MAX_FRAMES_PER_FIELD));
       await this.#write(frame.image, jpeg);
       if (maskFile && frame.mask) await this.#write(frame.mask, maskFile);
       frames.set(id, frame);

@@ -10,9 +10,9 @@ import { isRowCard } from '../readers/model-card.ts';
 import type { RowCard } from '../vision/read-row.ts';
 import { ROW_MIRROR, rowPlanesShape } from '../vision/row-planes.ts';
 import { readTestFrame, scoreFrames } from './evaluation.ts';
-import { nameOf, readAll } from './general-model.ts';
 import { scaled, type Recipe } from './general.ts';
 import type { LabelSet } from './label-file.ts';
+import { LabelsLack, readAll, shareUsed, thinned } from './label-sets.ts';
 import { sealModel } from './model-export.ts';
 import { readRowPhotos, type RowPhoto } from './row-photos.ts';
 import {
@@ -50,12 +50,9 @@ const KEPT_OUT = { run: 5, every: 50 };
 type RowFacts = Pick<RowCard, 'method' | 'target' | 'auxiliaryMask' | 'data'>;
 
 function withLines(sets: readonly LabelSet[]): LabelSet[] {
-  return sets.map((set) => {
-    const frames = set.frames.filter(({ line }) => line !== undefined);
-    if (!frames.some(({ line }) => line)) throw new Error(`${set.path}: no frame has a line along a row`);
-    const step = Math.ceil((frames.length * sets.length) / MAX_FRAMES);
-    return { ...set, frames: frames.filter((_, index) => index % step === 0) };
-  });
+  const bare = sets.find(({ frames }) => !frames.some(({ line }) => line));
+  if (bare) throw new LabelsLack('line', [bare], 'no frame has a line along a row');
+  return thinned(sets, ({ line }) => line !== undefined, MAX_FRAMES);
 }
 
 async function learnRows(
@@ -67,8 +64,7 @@ async function learnRows(
   const { target, auxiliaryMask } = facts;
   const photos: RowPhoto[] = [];
   for (const set of sets) photos.push(...(await readAll(set, (frame) => readRowPhotos(frame, target), recipe)).flat());
-  if (!photos.some(({ line }) => line))
-    throw new Error(`${sets.map(({ path }) => path).join(', ')}: no frame shows a ${target} to learn from`);
+  if (!photos.some(({ line }) => line)) throw new LabelsLack('line', sets, `no frame shows a ${target} to learn from`);
   const random = new Random(recipe.seed);
   const length = scaled(plan.simulatedFrames, recipe);
   const simulated = Array.from({ length }, (_, index) => {
@@ -123,7 +119,7 @@ export async function trainGeneralRows(
       frames: set.frames.filter((_, index) => index % KEPT_OUT.every >= KEPT_OUT.every - KEPT_OUT.run === keptOut),
     }));
   const data = [
-    ...part(false).map((set, index) => `${nameOf(set)}: ${set.frames.length} of ${sets[index].frames.length} frames`),
+    ...part(false).map((set, index) => shareUsed(sets[index], set.frames.length)),
     `${scaled(GENERAL.simulatedFrames, recipe)} views from Cutline's simulator`,
     ...credits,
   ];
@@ -150,7 +146,7 @@ export async function teachRows(
   if (!isRowCard(card)) throw new Error(`${base.path}: only Cutline's own row models can be taught rows`);
   const used = withLines(sets);
   const data = [
-    ...used.map((set, index) => `${nameOf(set)}: ${set.frames.length} of ${sets[index].frames.length} frames`),
+    ...used.map((set, index) => shareUsed(sets[index], set.frames.length)),
     ...credits,
     ...card.data.map((line) => `from model ${base.id}: ${line}`),
   ];

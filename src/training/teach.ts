@@ -24,9 +24,9 @@ import { shrunk } from '../vision/shrink.ts';
 import { collage, patchSource, type PatchSource } from './collage.ts';
 import { VIEW_SIZE, type Example } from './examples.ts';
 import { familiarFrom } from './familiarity.ts';
-import { nameOf, readAll } from './general-model.ts';
 import { takeExamples, trainEdgeNetwork, type Recipe } from './general.ts';
 import type { LabelSet } from './label-file.ts';
+import { LabelsLack, readAll, shareUsed, thinned } from './label-sets.ts';
 import { readLabelledFrame, type TrainingFrame } from './labelled-frames.ts';
 import { exportModel, openRunner } from './model-export.ts';
 import { PHOTO_SIZE, photoViews, type Variety } from './photo-views.ts';
@@ -99,19 +99,17 @@ async function completed(photo: TrainingFrame, runner: Network): Promise<Trainin
   return agreed >= MIN_AGREEMENT * labelled ? { ...photo, classes } : photo;
 }
 
-export async function teachWeights(
+async function teachWeights(
   start: Weights,
   photos: readonly TrainingFrame[],
+  sets: readonly LabelSet[],
   recipe: Recipe,
 ): Promise<{ weights: Weights; familiar: Familiar }> {
   const random = new Random(recipe.seed);
   const sources = photos.map(patchSource).filter(({ patches }) => patches.some((squares) => squares.length > 0));
-  for (const kind of [UNCUT, HARVESTED]) {
-    if (!sources.some(({ patches }) => patches[kind].length > 0)) {
-      throw new Error(
-        `no label marks a patch of ${CLASS_NAMES[kind]} field at least a twentieth of the picture across`,
-      );
-    }
+  for (const kind of [UNCUT, HARVESTED] as const) {
+    const cause = `no label marks a patch of ${CLASS_NAMES[kind]} field at least a twentieth of the picture across`;
+    if (!sources.some(({ patches }) => patches[kind].length > 0)) throw new LabelsLack(CLASS_NAMES[kind], sets, cause);
   }
   // A few simulated views keep sky, machine and pictures that are no field from being forgotten.
   const simulated = takeExamples(simulatedViews(random), SIMULATED_EXAMPLES, 'Simulating', recipe);
@@ -152,21 +150,16 @@ export async function teach(
   if (!isEdgeCard(card)) throw new Error(`${base.path}: only Cutline's own edge models can be taught`);
   const photos: LabelledPicture[] = [];
   const data: string[] = [];
-  for (const set of sets) {
-    const labelled = set.frames.filter((labels) => isMarked(labels) || labels.wholly);
-    const step = Math.ceil((labelled.length * sets.length) / MAX_FRAMES);
-    const frames = labelled.filter((_, index) => index % step === 0);
+  for (const [index, set] of thinned(sets, (labels) => isMarked(labels) || labels.wholly, MAX_FRAMES).entries()) {
     const read = await readAll(
-      { ...set, frames },
+      set,
       (labels) => readLabelledFrame(labels, labels.wholly ? CUT_OUT_SIZE : PHOTO_SIZE),
       recipe,
     );
     photos.push(...read);
-    data.push(`${nameOf(set)}: ${read.length} of ${set.frames.length} frames`);
+    data.push(shareUsed(sets[index], read.length));
   }
-  const { weights, familiar } = await teachWeights(weightsOf(base), photos, recipe).catch((error: Error) => {
-    throw new Error(`${sets.map(({ path }) => path).join(', ')}: ${error.message}`, { cause: error });
-  });
+  const { weights, familiar } = await teachWeights(weightsOf(base), photos, sets, recipe);
   data.push(...credits, ...card.data.map((line) => `from model ${base.id}: ${line}`));
   return exportModel(
     weights,

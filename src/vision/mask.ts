@@ -2,6 +2,8 @@ import { clamp } from '../contract/numbers.ts';
 import type { Plane, Size } from '../contract/picture.ts';
 import type { PicturePoint } from '../contract/sighting.ts';
 
+const HALF = 127.5;
+
 /** For each output position, the input cell at or before its centre and the share that the next cell gets. */
 function interpolation(from: number, to: number): { cells: Int32Array; shares: Float32Array } {
   const positions = Float32Array.from({ length: to }, (_, at) => clamp(((at + 0.5) * from) / to - 0.5, 0, from - 1));
@@ -13,6 +15,9 @@ function interpolation(from: number, to: number): { cells: Int32Array; shares: F
 export function enlargeMask(mask: Plane, { width, height }: Size): Plane {
   const columns = interpolation(mask.width, width);
   const rows = interpolation(mask.height, height);
+  // The columns from one cell's centre to the next. Most such spans are all black or all white.
+  const spanEnds = new Int32Array(mask.width - 1);
+  for (const [column, cell] of columns.cells.entries()) spanEnds[cell] = column + 1;
   const values = new Uint8Array(width * height);
   const blended = new Float32Array(mask.width);
   for (let row = 0; row < height; row++) {
@@ -21,11 +26,21 @@ export function enlargeMask(mask: Plane, { width, height }: Size): Plane {
       const above = mask.values[upper + cell];
       blended[cell] = above + (mask.values[upper + mask.width + cell] - above) * rows.shares[row];
     }
-    for (let column = 0; column < width; column++) {
-      const left = blended[columns.cells[column]];
-      const chance = left + (blended[columns.cells[column] + 1] - left) * columns.shares[column];
-      values[row * width + column] = chance > 127.5 ? 255 : 0;
+    const start = row * width;
+    let whiteFrom = 0;
+    for (let cell = 0, column = 0; cell < spanEnds.length; cell++) {
+      const [left, right] = [blended[cell], blended[cell + 1]];
+      const end = Math.max(column, spanEnds[cell]);
+      if (left <= HALF || right <= HALF) {
+        if (whiteFrom < column) values.fill(255, start + whiteFrom, start + column);
+        whiteFrom = end;
+        if (left > HALF || right > HALF)
+          for (; column < end; column++)
+            if (left + (right - left) * columns.shares[column] > HALF) values[start + column] = 255;
+      }
+      column = end;
     }
+    values.fill(255, start + whiteFrom, start + width);
   }
   return { width, height, values };
 }

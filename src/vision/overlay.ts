@@ -6,15 +6,20 @@ import { enlargeMask } from './mask.ts';
 
 const CROP_TINT = [0, 150, 255];
 const TINT_SHARE = 0.3;
+/** What each level becomes under the tint. */
+const [RED, GREEN, BLUE] = CROP_TINT.map((tint) =>
+  Uint8Array.from({ length: 256 }, (_, level) => level + (tint - level) * TINT_SHARE),
+);
 
 /** Tints the standing crop and draws the line, white with a black rim, over the rows in which the edge was seen. */
 export function drawOverlay(picture: Picture, { mask, edge }: Sighting): void {
   const { width, height, rgb } = picture;
   const { values } = enlargeMask(mask, picture);
-  for (let pixel = 0; pixel < values.length; pixel++) {
+  for (let pixel = 0, at = 0; pixel < values.length; pixel++, at += 3) {
     if (values[pixel] === 0) continue;
-    for (let channel = 0, at = 3 * pixel; channel < 3; channel++, at++)
-      rgb[at] += (CROP_TINT[channel] - rgb[at]) * TINT_SHARE;
+    rgb[at] = RED[rgb[at]];
+    rgb[at + 1] = GREEN[rgb[at + 1]];
+    rgb[at + 2] = BLUE[rgb[at + 2]];
   }
   if (!edge) return;
   const slant = Math.hypot(1, ((edge.line.x1 - edge.line.x0) * width) / height);

@@ -2,9 +2,10 @@
 import { CARD_FORMAT, type RowTarget } from '../../contract/card.ts';
 import type { Size } from '../../contract/picture.ts';
 import type { Line } from '../../contract/sighting.ts';
-import { isKeptOut, nameOf, readAll } from '../../training/general-model.ts';
+import { isKeptOut } from '../../training/general-model.ts';
 import type { Recipe } from '../../training/general.ts';
 import type { FrameLabels, LabelSet } from '../../training/label-file.ts';
+import { aboutSets, readAll, shareUsed, thinned } from '../../training/label-sets.ts';
 import { readRowPhotos, type RowPhoto } from '../../training/row-photos.ts';
 import type { PublishedCard } from '../reading/index.ts';
 import type { Part } from './fitting.ts';
@@ -33,7 +34,7 @@ export interface Frames<Frame> extends Record<Part, readonly Frame[]> {
 export type RowFrame = RowPhoto & { readonly line: Line };
 
 export function labelError({ sets }: PublishedJob, cause: string): Error {
-  return new Error(`${sets.map(({ path }) => path).join(', ')}: ${cause}`);
+  return new Error(aboutSets(sets, cause));
 }
 
 /** `needs` names what `isUsable` looks for. */
@@ -43,14 +44,12 @@ export async function readFrames<Frame>(
   isUsable: (labels: FrameLabels) => unknown,
   read: (labels: FrameLabels) => Promise<Frame>,
 ): Promise<Frames<Frame>> {
-  const step = Math.ceil(job.sets.flatMap(({ frames }) => frames.filter(isUsable)).length / MAX_FRAMES);
   const all: Frame[] = [];
   const sources: string[] = [];
-  for (const set of job.sets) {
-    const chosen = set.frames.filter(isUsable).filter((_, index) => index % step === 0);
-    const frames = await readAll({ ...set, frames: chosen }, read, job.recipe);
+  for (const [index, set] of thinned(job.sets, isUsable, MAX_FRAMES).entries()) {
+    const frames = await readAll(set, read, job.recipe);
     all.push(...frames);
-    sources.push(`${nameOf(set)}: ${frames.length} of ${set.frames.length} frames`);
+    sources.push(shareUsed(job.sets[index], frames.length));
   }
   if (all.length === 0) throw labelError(job, `no readable frame has ${needs}`);
   if (all.length < MIN_FRAMES_TO_SPLIT) return { all, sources, training: all, validation: all };

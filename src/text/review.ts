@@ -1,6 +1,6 @@
 // The words of Review, of its reports, and of recording on the other screens.
-import type { ImportCounts } from '../../src/contract/review.ts';
-import type { CropSide } from '../../src/contract/sighting.ts';
+import type { ImportCounts } from '../contract/review.ts';
+import type { CropSide } from '../contract/sighting.ts';
 
 const counted = (count: number, one: string): string => `${count} ${one}${count === 1 ? '' : 's'}`;
 

@@ -1,4 +1,4 @@
-import type { Target } from '../../src/contract/card.ts';
+import type { Target } from '../contract/card.ts';
 
 export const TEACH_TEXT = {
   mark: 'Mark',

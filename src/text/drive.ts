@@ -1,7 +1,7 @@
-import type { GuidanceState } from '../../src/contract/advice.ts';
-import type { Target } from '../../src/contract/card.ts';
-import type { FieldRecord } from '../../src/contract/settings.ts';
-import type { CropSide as Side } from '../../src/contract/sighting.ts';
+import type { GuidanceState } from '../contract/advice.ts';
+import type { Target } from '../contract/card.ts';
+import type { FieldRecord } from '../contract/settings.ts';
+import type { CropSide as Side } from '../contract/sighting.ts';
 
 export const DRIVE_TEXT = {
   notice: {
