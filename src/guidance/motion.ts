@@ -1,5 +1,5 @@
 // Tells moving, stopped and reversing apart by how the field slides through the picture.
-import { quantile } from '../contract/numbers.ts';
+import { RAD_PER_DEG, clamp, quantile } from '../contract/numbers.ts';
 import type { Picture, Plane } from '../contract/picture.ts';
 import { chanceAt } from '../vision/mask.ts';
 import type { CameraModel } from './camera-model.ts';
@@ -7,7 +7,11 @@ import type { CameraModel } from './camera-model.ts';
 export type Motion = 'moving' | 'stopped' | 'reversing' | 'unknown';
 
 const PATCH = { width: 16, height: 8 };
-const SEARCH = { across: 6, down: 10 };
+const SEARCH = { across: 6, leastDown: 10, mostDown: 48 };
+/** The search reaches as far as this speed slides a patch. A shorter one would match the next plant, and see reversing. */
+const FASTEST_M_PER_S = 3;
+/** Looking down more steeply, the whole picture is about as near, and a bounce slides it little. */
+const STEEP_RAD = 45 * RAD_PER_DEG;
 const PATCH_COLUMNS = [0.35, 0.5, 0.65];
 const PATCH_ROW_STEP_PX = 16;
 /** A match counts when it is this much better than the search's typical mismatch. */
@@ -27,18 +31,18 @@ interface Slide {
   readonly pxPerM: number;
 }
 
-const mismatches = new Int32Array((2 * SEARCH.across + 1) * (2 * SEARCH.down + 1));
+const mismatches = new Int32Array((2 * SEARCH.across + 1) * (2 * SEARCH.mostDown + 1));
 
 /** Block matching on the green channel, placed between pixels by the mismatch on either side. */
-function slideDownPx(before: Picture, after: Picture, left: number, top: number): number | undefined {
+function slideDownPx(before: Picture, after: Picture, left: number, top: number, reachPx: number): number | undefined {
   const rowBytes = before.width * 3;
   const origin = top * rowBytes + left * 3 + 1;
   const searchWidth = 2 * SEARCH.across + 1;
+  const places = searchWidth * (2 * reachPx + 1);
   let best = 0;
   let total = 0;
-  for (let index = 0; index < mismatches.length; index++) {
-    const shift =
-      (Math.floor(index / searchWidth) - SEARCH.down) * rowBytes + ((index % searchWidth) - SEARCH.across) * 3;
+  for (let index = 0; index < places; index++) {
+    const shift = (Math.floor(index / searchWidth) - reachPx) * rowBytes + ((index % searchWidth) - SEARCH.across) * 3;
     let mismatch = 0;
     for (let start = origin; start < origin + PATCH.height * rowBytes; start += rowBytes) {
       for (let at = start; at < start + PATCH.width * 3; at += 6)
@@ -49,21 +53,52 @@ function slideDownPx(before: Picture, after: Picture, left: number, top: number)
     if (mismatch < mismatches[best]) best = index;
   }
   const row = Math.floor(best / searchWidth);
-  if (row === 0 || row === 2 * SEARCH.down || mismatches[best] >= (MAX_MISMATCH_SHARE * total) / mismatches.length)
-    return undefined;
+  if (row === 0 || row === 2 * reachPx || mismatches[best] >= (MAX_MISMATCH_SHARE * total) / places) return undefined;
   const [above, below] = [mismatches[best - searchWidth], mismatches[best + searchWidth]];
-  return row - SEARCH.down + (above - below) / (2 * (Math.max(above, below) - mismatches[best]) || 1);
+  return row - reachPx + (above - below) / (2 * (Math.max(above, below) - mismatches[best]) || 1);
+}
+
+function slidesOf(
+  before: Picture,
+  after: Picture,
+  gapMs: number,
+  fieldMask: Plane,
+  camera: CameraModel,
+  cropHeightM: number,
+): Slide[] {
+  const { width, height } = after;
+  const slides: Slide[] = [];
+  for (let top = SEARCH.leastDown; top < height - PATCH.height; top += PATCH_ROW_STEP_PX) {
+    for (const x of PATCH_COLUMNS) {
+      const y = (top + PATCH.height / 2) / height;
+      if (chanceAt(fieldMask, { x, y: y + PATCH.height / height }) < 0.7) continue;
+      const place = camera.toMachine({ x, y }, cropHeightM);
+      const nearer = place && camera.toPicture({ ...place, aheadM: place.aheadM - 0.1 }, cropHeightM);
+      if (!nearer) continue;
+      const pxPerM = (nearer.y - y) * height * 10;
+      const reachPx = clamp(Math.ceil((pxPerM * FASTEST_M_PER_S * gapMs) / 1000), SEARCH.leastDown, SEARCH.mostDown);
+      if (top < reachPx || top + PATCH.height + reachPx >= height) continue;
+      const downPx = slideDownPx(before, after, Math.round(x * width) - PATCH.width / 2, top, reachPx);
+      if (downPx !== undefined) slides.push({ downPx, pxPerM });
+    }
+  }
+  return slides;
+}
+
+function agreed(travelsM: readonly number[]): number | undefined {
+  return travelsM.length >= 4 ? quantile(travelsM, 0.5) : undefined;
 }
 
 /** Bouncing slides near and far alike, while travel slides the near field more: travel is the median slope between them. */
-function travelM(slides: readonly Slide[]): number | undefined {
+function travelM(slides: readonly Slide[], camera: CameraModel): number | undefined {
+  if (camera.pitchRad > STEEP_RAD) return agreed(slides.map(({ downPx, pxPerM }) => downPx / pxPerM));
   const spread = Math.max(...slides.map(({ pxPerM }) => pxPerM)) / 3;
   const slopes = slides.flatMap((near) =>
     slides
       .filter((far) => near.pxPerM - far.pxPerM > spread)
       .map((far) => (near.downPx - far.downPx) / (near.pxPerM - far.pxPerM)),
   );
-  return slopes.length >= 4 ? quantile(slopes, 0.5) : undefined;
+  return agreed(slopes);
 }
 
 export class MotionSensor {
@@ -80,7 +115,7 @@ export class MotionSensor {
     this.#earlier = { picture, atMs };
     this.#speeds = this.#speeds.filter((speed) => atMs - speed.atMs < WINDOW_MS);
     if (earlier && gapMs <= MAX_GAP_MS) {
-      const travelledM = travelM(this.#slides(earlier.picture, picture, fieldMask, camera, cropHeightM));
+      const travelledM = travelM(slidesOf(earlier.picture, picture, gapMs, fieldMask, camera, cropHeightM), camera);
       if (travelledM !== undefined) this.#speeds.push({ mPerS: (1000 * travelledM) / gapMs, atMs });
     }
     this.speedMPerS =
@@ -98,22 +133,5 @@ export class MotionSensor {
     } else {
       this.motion = this.speedMPerS > 0 ? 'moving' : 'reversing';
     }
-  }
-
-  #slides(before: Picture, after: Picture, fieldMask: Plane, camera: CameraModel, cropHeightM: number): Slide[] {
-    const { width, height } = after;
-    const slides: Slide[] = [];
-    for (let top = SEARCH.down; top < height - SEARCH.down - PATCH.height; top += PATCH_ROW_STEP_PX) {
-      for (const x of PATCH_COLUMNS) {
-        const y = (top + PATCH.height / 2) / height;
-        const reach = PATCH.height / height;
-        if (chanceAt(fieldMask, { x, y: y + reach }) < 0.7) continue;
-        const place = camera.toMachine({ x, y }, cropHeightM);
-        const nearer = place && camera.toPicture({ ...place, aheadM: place.aheadM - 0.1 }, cropHeightM);
-        const downPx = nearer && slideDownPx(before, after, Math.round(x * width) - PATCH.width / 2, top);
-        if (nearer && downPx !== undefined) slides.push({ downPx, pxPerM: (nearer.y - y) * height * 10 });
-      }
-    }
-    return slides;
   }
 }
