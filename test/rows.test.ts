@@ -6,6 +6,7 @@ import { openSession } from '../src/engine/session.ts';
 import { CameraChoice } from '../src/guidance/camera-choice.ts';
 import { CameraModel } from '../src/guidance/camera-model.ts';
 import { groundRow } from '../src/guidance/ground-edge.ts';
+import { MotionSensor } from '../src/guidance/motion.ts';
 import { rowObjective, writeLineShares } from '../src/nets/row-network.ts';
 import { trainingGraph } from '../src/nets/training-graph.ts';
 import { initialValues } from '../src/nets/weights.ts';
@@ -17,9 +18,9 @@ import { ROW_CAMERA_ASPECT, RowView } from '../src/sim/row-view.ts';
 import { lanesBeside } from '../src/training/lanes.ts';
 import { rowClasses } from '../src/training/row-photos.ts';
 import { PHOTO_VARIETY, ROW_VIEW_SIZE, reframed } from '../src/training/row-views.ts';
-import { isOffMiddle } from '../src/vision/lane-check.ts';
+import { isMidway } from '../src/vision/lane-check.ts';
 import { columnAt } from '../src/vision/line.ts';
-import { traced } from '../src/vision/read-row.ts';
+import { ALL_FIELD, traced } from '../src/vision/read-row.ts';
 import { rowPlanesShape } from '../src/vision/row-planes.ts';
 import './support/seed.ts';
 
@@ -103,7 +104,10 @@ describe('labels', () => {
     const [row, lane] = [view.line('row'), view.line('lane')];
     if (!row || !lane) throw new Error('no line in view');
     const halfway = { x0: (row.x0 + lane.x0) / 2, x1: (row.x1 + lane.x1) / 2 };
-    expect([lane, halfway].map((line) => isOffMiddle(line, view.mask()))).toEqual([false, true]);
+    expect([lane, halfway].map((line) => isMidway(line, view.mask()))).toEqual([true, false]);
+    const { values, width, height } = view.mask();
+    const oneSided = values.map((level, at) => ((at % width) / width < columnAt(lane, at / values.length) ? level : 0));
+    expect(isMidway(lane, { width, height, values: oneSided })).toBeUndefined();
   });
 
   test('a cropped, sheared or mirrored view keeps its line on its row', async () => {
@@ -121,6 +125,24 @@ describe('labels', () => {
       { numRuns: 40 },
     );
   });
+});
+
+test.each([
+  ['overhead', PUBLISHED_RIGS.overhead],
+  ['half as steep', { ...PUBLISHED_RIGS.overhead, pitchRad: 0.85, fieldOfViewRad: 0.95 }],
+  ['forward', FORWARD],
+])('a row camera, %s, tells reversing, stopped and moving apart at any working speed', (_, rig) => {
+  const camera = new CameraModel(geometryOf(rig, ROW_CAMERA_ASPECT, 0), ROW_CAMERA_ASPECT);
+  const sensor = new MotionSensor();
+  let [atMs, yM] = [0, 2];
+  const motionAt = (speedMPerS: number) => {
+    for (let frame = 0; frame < 12; frame++) {
+      [atMs, yM] = [atMs + 67, yM + 0.067 * speedMPerS];
+      sensor.update(new RowView(field, rig, robotPose(0, yM, 0), ROW_VIEW_SIZE).picture(), ALL_FIELD, camera, 0, atMs);
+    }
+    return sensor.motion;
+  };
+  expect([0.4, 0, -0.7, 2.5].map(motionAt)).toEqual(['moving', 'stopped', 'reversing', 'moving']);
 });
 
 test("the row network's gradients agree with finite differences", async () => {

@@ -1,8 +1,7 @@
 // Lanes from labels that mark rows.
-import { quantile } from '../contract/numbers.ts';
 import type { Plane } from '../contract/picture.ts';
 import type { Line, PicturePoint } from '../contract/sighting.ts';
-import { columnAt, fitLine } from '../vision/line.ts';
+import { columnAt, midway, steadyFit } from '../vision/line.ts';
 
 const SAMPLED_ROWS = 64;
 const MIN_POINTS = 8;
@@ -19,14 +18,6 @@ function rowsAt({ width, height, values }: Plane, y: number): number[] {
     else if (before && !here && first > 0) middles.push((first + column) / 2 / width);
   }
   return middles;
-}
-
-function steadyFit(points: readonly PicturePoint[]): Line | undefined {
-  if (points.length < MIN_POINTS) return undefined;
-  const { x0, x1 } = fitLine(points);
-  const misses = points.map(({ x, y }) => Math.abs(x - columnAt({ x0, x1 }, y)));
-  const worst = quantile(misses, 1);
-  return worst <= MAX_MISS ? { x0, x1 } : steadyFit(points.toSpliced(misses.indexOf(worst), 1));
 }
 
 /** The lanes on either hand of a line that runs along one of the mask's rows. Nothing if it is a lane already. */
@@ -46,7 +37,7 @@ export function lanesBeside(line: Line, mask: Plane): Line[] | undefined {
   }
   if (onRow <= withRows / 2) return undefined;
   return sides.flatMap((points) => {
-    const next = steadyFit(points);
-    return next ? { x0: (next.x0 + line.x0) / 2, x1: (next.x1 + line.x1) / 2 } : [];
+    const next = steadyFit(points, { minPoints: MIN_POINTS, maxMiss: MAX_MISS });
+    return next ? midway(next, line) : [];
   });
 }

@@ -29,3 +29,19 @@ export function fitLine(points: readonly PicturePoint[]): LineFit {
     leverage: Math.sqrt(1 + ((1 - meanY) ** 2 * points.length) / spreadY),
   };
 }
+
+/** Leaves out the furthest point, again and again, until none is more than `maxMiss` to the side of the line. */
+export function steadyFit(
+  points: readonly PicturePoint[],
+  rule: { minPoints: number; maxMiss: number },
+): Line | undefined {
+  if (points.length < rule.minPoints) return undefined;
+  const { x0, x1 } = fitLine(points);
+  const misses = points.map(({ x, y }) => Math.abs(x - columnAt({ x0, x1 }, y)));
+  const worst = Math.max(...misses);
+  return worst <= rule.maxMiss ? { x0, x1 } : steadyFit(points.toSpliced(misses.indexOf(worst), 1), rule);
+}
+
+export function midway(first: Line, second: Line): Line {
+  return { x0: (first.x0 + second.x0) / 2, x1: (first.x1 + second.x1) / 2 };
+}

@@ -6,7 +6,7 @@ import type { FloatTensor } from '../contract/session.ts';
 import type { Edge, Line, Sighting } from '../contract/sighting.ts';
 import { exposureFault } from './exposure.ts';
 import type { Interpreter } from './interpreter.ts';
-import { isOffMiddle } from './lane-check.ts';
+import { isMidway } from './lane-check.ts';
 import { columnAt } from './line.ts';
 import type { Pass } from './network.ts';
 import { PATCH_PX, rowPlanesShape, writeRowPlanes } from './row-planes.ts';
@@ -49,7 +49,12 @@ export function traced(line: Line, top: number): Edge {
   return { line, boundary };
 }
 
-function readRow({ picture, outputs }: Pass, { target, minConfidence }: RowCard): Sighting {
+/** A model that was taught a field's lanes has been shown where they lie, and its mask has not been shown the rows. */
+function needsNoRows({ method, auxiliaryMask }: RowCard): boolean {
+  return method === 'teach' || !auxiliaryMask;
+}
+
+function readRow({ picture, outputs }: Pass, card: RowCard): Sighting {
   const { top, ...rows } = 'rows' in outputs ? maskOf(outputs.rows) : { mask: NO_ROWS, cropShare: 0, top: 0 };
   const seen = { ...rows, fieldMask: ALL_FIELD };
   const fault = exposureFault(picture);
@@ -57,9 +62,9 @@ function readRow({ picture, outputs }: Pass, { target, minConfidence }: RowCard)
   const [x0, x1] = outputs.line.data;
   const [confidence, presence] = outputs.chances.data;
   const edge = traced({ x0, x1 }, top);
-  if (target === 'lane' && presence > 0.5 && isOffMiddle(edge.line, seen.mask))
+  if (card.target === 'lane' && presence > 0.5 && !(isMidway(edge.line, seen.mask) ?? needsNoRows(card)))
     return { ...seen, confidence: 0, reason: 'unfamiliar-field' };
-  if (confidence >= minConfidence) return { ...seen, confidence, edge };
+  if (confidence >= card.minConfidence) return { ...seen, confidence, edge };
   return { ...seen, confidence, doubtfulEdge: edge, reason: presence > 0.5 ? 'unfamiliar-field' : 'no-row' };
 }
 
