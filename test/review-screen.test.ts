@@ -203,7 +203,23 @@ test('a drive is recorded by itself, and its flagged moment goes to another mode
   await shows(/Shipped: line, \d+ %/);
   await tap('Send to Teach');
   await shows('Added to Teach, in the field Field 1');
-  expect(readdirSync(join(LabelStore.folderFor(dataDir, 'Field 1', false), 'images'))).toHaveLength(1);
+  expect(readdirSync(join(LabelStore.folderFor(dataDir, 'Field 1', false, 'edge'), 'images'))).toHaveLength(1);
+});
+
+test("a row run is tried on the shipped row model and sent to its rows' marks, whatever the console follows", async () => {
+  const [tablet, bundle] = [scratchDir(), join(stick, 'rows.zip')];
+  await recordRun(tablet, { seconds: 3, facts: { target: 'row' }, isFilmed: () => true });
+  cutline(['runs', 'export', bundle, '--data-dir', tablet]);
+  const { page, tap, shows, dataDir, openRun } = await laptop([bundle]);
+  await openRun('North');
+  await page.locator('.replay .picture').waitFor();
+  await tap('Try a model');
+  const cardAnswer = page.waitForResponse(/\/card\?/);
+  await tap('Shipped');
+  expect(await (await cardAnswer).json()).toMatchObject({ target: 'row' });
+  await tap('Send to Teach');
+  await shows('Added to Teach, in the field North');
+  expect(readdirSync(join(LabelStore.folderFor(dataDir, 'North', false, 'row'), 'images'))).toHaveLength(1);
 });
 
 test('a simulated run stays out of the real table, and an oversized bundle is refused by its length', async () => {

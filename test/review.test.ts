@@ -63,6 +63,15 @@ describe('figures', () => {
     ]);
   });
 
+  test('an unfamiliar view is a fault only if it outlasts a turn', async () => {
+    const dataDir = scratchDir();
+    const drive = (timeS: number): Driven =>
+      (timeS >= 10 && timeS < 30) || timeS >= 40 ? { state: 'unfamiliar-field' } : {};
+    const runId = await recordRun(dataDir, { seconds: 80, framesPerS: 2, drive });
+    const { figures, troubles } = await ask(dataDir, { name: 'run', runId });
+    expect([figures.faults, troubles]).toEqual([1, [{ state: 'unfamiliar-field', fromMs: 40_000, toMs: 80_000 }]]);
+  });
+
   test('the fleet is grouped whatever the letter case, and simulated runs stay out of it', async () => {
     const dataDir = scratchDir();
     const plan = (offsetM: number) => ({ seconds: 13, framesPerS: 2, drive: () => ({ offsetM }) });

@@ -251,7 +251,7 @@ describe('label sets', () => {
     const [home] = cab.status.settings.fields;
     await upload('a.png', png);
     await teacher.obey({ name: 'mark', frameId: teacher.state.frames[0].id, marks: { line: LINE } });
-    const damaged = writeFile(join(LabelStore.folderFor(dataDir, 'North', false), 'labels.json'), '{"fra');
+    const damaged = writeFile(join(LabelStore.folderFor(dataDir, 'North', false, 'edge'), 'labels.json'), '{"fra');
     await cab.obey({ name: 'useField', field: { ...home, name: 'North' } });
     expect(await upload('a.png', png)).toContain('labels.json: not valid JSON');
     expect([teacher.state.frames, readFileSync(damaged, 'utf8')]).toEqual([[], '{"fra']);

@@ -1,7 +1,9 @@
 // The replayed moment, drawn by Drive's own components.
 import { useCallback, useState, type ReactNode } from 'react';
+import type { Target } from '../../src/contract/card.ts';
 import type { Status } from '../../src/contract/messages.ts';
 import type { RunView } from '../../src/contract/review.ts';
+import { shippedModelName } from '../../src/contract/teaching.ts';
 import { REVIEW_TEXT } from '../../src/text/review.ts';
 import { FieldOverlay } from '../drive/field-overlay.tsx';
 import { HintCard } from '../drive/hint-card.tsx';
@@ -16,8 +18,16 @@ import type { Player, ReplayFrame } from './player.ts';
 const TEXT = REVIEW_TEXT.run;
 const SPEEDS = [1, 2, 4, 8];
 
-function TrialPicture({ frame, modelName }: { frame: ReplayFrame; modelName: string }): ReactNode {
-  const model = useTrialModel(modelName);
+function TrialPicture({
+  frame,
+  modelName,
+  target,
+}: {
+  frame: ReplayFrame;
+  modelName: string;
+  target: Target;
+}): ReactNode {
+  const model = useTrialModel(modelName || shippedModelName(target));
   const work = useCallback(async () => (await model.onPicture(frame.picture)).sighting, [model, frame]);
   const sighting = useResult(work, String(frame.id));
   return (
@@ -63,16 +73,16 @@ export function ReplayView({ player, view, status, trialModel }: ReplayProps): R
     <section className="replay" data-time={shown?.timeMs}>
       <Lightbar lights={lights && setup?.lightSense === 'stray' ? -lights : lights} />
       <div className="stage">
-        {isTrying && <TrialPicture key={trialModel} frame={frame} modelName={trialModel} />}
-        {!isTrying && frame && (
-          <LivePicture frame={frame}>
-            <MaskTarget value={view.run.target}>
+        <MaskTarget value={view.run.target}>
+          {isTrying && <TrialPicture key={trialModel} frame={frame} modelName={trialModel} target={view.run.target} />}
+          {!isTrying && frame && (
+            <LivePicture frame={frame}>
               <FieldOverlay frame={frame} machine={machine} cropHeightM={setup?.cropHeightM ?? 0} />
-            </MaskTarget>
-          </LivePicture>
-        )}
-        {shown && !frame && <p>{TEXT.noPicture}</p>}
-        {frame?.hasPicture === false && <p className="badge">{TEXT.noVideo}</p>}
+            </LivePicture>
+          )}
+          {shown && !frame && <p>{TEXT.noPicture}</p>}
+          {frame?.hasPicture === false && <p className="badge">{TEXT.noVideo}</p>}
+        </MaskTarget>
       </div>
       {shown && <HintCard key={isPaused ? frame?.id : 'playing'} frame={frame} status={statusThen} />}
     </section>

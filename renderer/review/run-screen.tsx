@@ -30,13 +30,13 @@ function spanAround(timeMs: number, wantedMs: number, durationMs: number): Span 
 }
 
 async function sendToTeach(
-  { field, simulated, startedAt }: RunSummary,
+  { field, simulated, target, startedAt }: RunSummary,
   { picture, capturedAtMs }: ReplayFrame,
 ): Promise<void> {
   const canvas = new OffscreenCanvas(picture.width, picture.height);
   canvas.getContext('2d')?.drawImage(picture, 0, 0);
   const body = await canvas.convertToBlob({ type: 'image/jpeg', quality: 0.95 });
-  const origin: MomentOrigin = { field, simulated, timeMs: Date.parse(startedAt) + capturedAtMs };
+  const origin: MomentOrigin = { field, simulated, target, timeMs: Date.parse(startedAt) + capturedAtMs };
   await download('/review/teach', JSON.stringify(origin), { method: 'POST', body });
   showToast(TEXT.sent(field));
 }

@@ -6,18 +6,21 @@ import { listCameras } from '../capture/cameras.ts';
 import { inspectMedia } from '../capture/media-files.ts';
 import { inScratchDir } from '../capture/scratch.ts';
 import { takeStill } from '../capture/stills.ts';
+import { TARGETS } from '../contract/card.ts';
 import { causeOf } from '../contract/errors.ts';
 import { nowMs, type Reply } from '../contract/messages.ts';
 import type { CropSide } from '../contract/sighting.ts';
 import {
   MODEL_IN_USE,
   NEW_MODEL,
+  shippedModelName,
   type JobProgress,
   type MomentOrigin,
   type TeachCommand,
   type Teaching,
 } from '../contract/teaching.ts';
 import { Turns } from '../contract/turns.ts';
+import { shippedModelPath } from '../engine/model-choice.ts';
 import { parseModel, readModel, type Model } from '../engine/model-file.ts';
 import { Perception } from '../engine/perception.ts';
 import { momentsOf } from '../runs/run-list.ts';
@@ -71,10 +74,12 @@ export class Teacher extends EventEmitter<{ change: []; progress: [JobProgress] 
     return this.#store;
   }
 
-  /** By its name in the library, or as `MODEL_IN_USE` or `NEW_MODEL`; the empty name is the shipped one. */
+  /** By its name in the library, or one of the contract's names; the empty name is the one shipped for the target in use. */
   async model(name: string): Promise<Model> {
     if (name === MODEL_IN_USE) return this.#cab.model;
     if (name === NEW_MODEL && this.#candidate) return this.#candidate.model;
+    const target = TARGETS.find((each) => shippedModelName(each) === name);
+    if (target) return readModel(shippedModelPath(target));
     if (name && !(await listModels(this.#dataDir)).includes(name)) throw new Error(TEXT.noSuchModel);
     return readModel(modelPathFor(name, this.#dataDir, this.#cab.status.target));
   }
@@ -106,9 +111,9 @@ export class Teacher extends EventEmitter<{ change: []; progress: [JobProgress] 
   }
 
   /** A picture from a run goes to that run's field, whichever is in use. */
-  addMoment(jpeg: Uint8Array, { field, simulated, timeMs }: MomentOrigin): Promise<void> {
+  addMoment(jpeg: Uint8Array, { field, simulated, target, timeMs }: MomentOrigin): Promise<void> {
     return this.#inTurn(async () => {
-      const folder = LabelStore.folderFor(this.#dataDir, field, simulated);
+      const folder = LabelStore.folderFor(this.#dataDir, field, simulated, target);
       const store = this.#store?.folder === folder ? this.#store : await LabelStore.open(folder);
       await store.add([
         await this.#withIntake((intake) => intake.still(jpeg, { origin: 'run', clip: CAMERA_CLIP, timeMs })),

@@ -1,5 +1,6 @@
 // What the Teach screen is told, and what it may ask for.
 import { z } from 'zod';
+import { TARGETS, type Target } from './card.ts';
 import { marksSchema } from './marks.ts';
 import { nameSchema } from './settings.ts';
 import { CROP_SIDES } from './sighting.ts';
@@ -7,6 +8,7 @@ import { CROP_SIDES } from './sighting.ts';
 /** Names for a model in the library's routes that no file can have. */
 export const MODEL_IN_USE = ':in-use';
 export const NEW_MODEL = ':new';
+export const shippedModelName = (target: Target): string => `:${target}`;
 
 const frameIdSchema = z.string().regex(/^[\da-f]{16}$/);
 
@@ -81,5 +83,10 @@ export const teachCommandSchema = z.discriminatedUnion('name', [
 export type TeachCommand = z.infer<typeof teachCommandSchema>;
 
 /** Where a picture sent from Review was taken. `timeMs` is since 1970. */
-export const momentOriginSchema = z.object({ field: nameSchema, simulated: z.boolean(), timeMs: z.number() });
+export const momentOriginSchema = z.object({
+  field: nameSchema,
+  simulated: z.boolean(),
+  target: z.enum(TARGETS),
+  timeMs: z.number(),
+});
 export type MomentOrigin = z.infer<typeof momentOriginSchema>;

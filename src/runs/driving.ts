@@ -12,6 +12,8 @@ const TURN_S = 3;
 const TURNING: readonly GuidanceState[] = ['headland', 'searching', 'no-field', 'unfamiliar-field', 'reversing'];
 const TROUBLES: readonly GuidanceState[] = ['unfamiliar-field', 'dust-or-glare', 'too-dark', 'camera-moved'];
 const MIN_TROUBLE_S = 2;
+/** Hedges and tracks pass through the picture in a turn, which is nobody's fault. */
+const MIN_UNFAMILIAR_S = 30;
 /** A moved camera is noticed only after some distance, and the offsets until then are not the driver's. */
 const SUSPECT_BEFORE_MOVE_S = 60;
 const EARTH_RADIUS_M = 6_371_000;
@@ -107,7 +109,7 @@ export function passesOf(seconds: readonly Second[], events: readonly RunEvent[]
 export function troublesOf(seconds: readonly Second[]): RunView['troubles'] {
   const troubled = seconds.filter(({ state }) => TROUBLES.includes(state));
   return grouped(troubled, (before, after) => after.state === before.state && after.second - before.second <= TURN_S)
-    .filter((spell) => spell.length >= MIN_TROUBLE_S)
+    .filter((spell) => spell.length >= (spell[0].state === 'unfamiliar-field' ? MIN_UNFAMILIAR_S : MIN_TROUBLE_S))
     .map((spell) => ({
       state: spell[0].state as Exclude<GuidanceState, 'guiding'>,
       fromMs: 1000 * spell[0].second,

@@ -33,7 +33,7 @@ export class LabelStore {
   }
 
   /** The folder is named after the field, as far as any disk allows, and told apart by a hash. */
-  static folderFor(dataDir: string, field: string, simulated: boolean, target: Target = 'edge'): string {
+  static folderFor(dataDir: string, field: string, simulated: boolean, target: Target): string {
     const name = field.normalize().toLowerCase();
     const slug = name.replaceAll(/[^\p{L}\p{N}]+/gu, '-');
     const kind = `${simulated ? 'simulated-' : ''}${target === 'edge' ? '' : `${target}-`}`;

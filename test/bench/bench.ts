@@ -8,6 +8,7 @@ import { benchCommands } from './commands.ts';
 import { benchLive } from './live.ts';
 import { printReport } from './report.ts';
 import { benchKills, benchReview } from './review.ts';
+import { benchScreens } from './screens.ts';
 import { benchSoak } from './soak.ts';
 import { benchDetect, benchFrameSpeed } from './speed.ts';
 import { benchTeaching } from './teaching.ts';
@@ -29,6 +30,7 @@ const parts = {
   review: () => benchReview(dir),
   kills: () => benchKills(dir),
   commands: () => benchCommands(dir),
+  screens: () => benchScreens(dir),
   soak: () => benchSoak(dir),
   teaching: () => benchTeaching(dir, photoDir, baseDir),
 };

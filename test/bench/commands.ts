@@ -69,13 +69,14 @@ function benchVideos(dir: string) {
 }
 
 function benchLabelled(dir: string) {
-  for (const frames of [10, 100]) {
-    const folder = join(dir, `sample-${frames}`);
+  for (const [mode, frames] of ['edge', 'row'].flatMap((each) => [10, 100].map((count) => [each, count] as const))) {
+    const folder = join(dir, `sample-${mode}-${frames}`);
+    const timeInMode = (what: string, args: string[]) => timeCommand(what, [...args, '--mode', mode]);
     const labels = join(folder, 'labels.json');
-    timeCommand(`sample, ${frames} frames`, ['sample', folder, '--frames', String(frames)]);
-    timeCommand('  detect on them', ['detect', join(folder, 'images')]);
-    timeCommand('  eval', ['eval', labels]);
-    timeCommand('  train', ['train', labels, '--out', join(folder, 'taught.onnx')]);
+    timeInMode(`sample, ${frames} ${mode} frames`, ['sample', folder, '--frames', String(frames)]);
+    timeInMode('  detect on them', ['detect', join(folder, 'images')]);
+    timeInMode('  eval', ['eval', labels]);
+    timeInMode('  train', ['train', labels, '--out', join(folder, 'taught.onnx')]);
   }
 }
 
@@ -172,7 +173,7 @@ export async function benchCommands(dir: string) {
     videos: benchVideos,
     labelled: benchLabelled,
     studies: benchStudies,
-    simulate: () => timeCommand('simulate', ['simulate']),
+    simulate: () => ['edge', 'row'].map((mode) => timeCommand(`simulate, ${mode}`, ['simulate', '--mode', mode])),
     runs: benchRuns,
     launch: benchLaunch,
     load: benchLoad,

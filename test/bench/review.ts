@@ -3,7 +3,7 @@ import { createWriteStream, existsSync, readFileSync, readdirSync, statSync } fr
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Browser, Page } from 'playwright-core';
+import type { Browser } from 'playwright-core';
 import { splitPictures } from '../../src/capture/film.ts';
 import { multipartCutter } from '../../src/capture/packets.ts';
 import { nowMs } from '../../src/contract/messages.ts';
@@ -18,17 +18,12 @@ import { TABLET, launchBrowser } from '../support/browser.ts';
 import { cutline, serve } from '../support/cli.ts';
 import { ffmpeg, writeDemoVideo } from '../support/files.ts';
 import { FACTS, SETUP, query, recordRun, replayedNumbers, resultOf, type Driven } from '../support/runs.ts';
-import { report } from './report.ts';
+import { report, timedMs } from './report.ts';
+import { painted } from './rig.ts';
 
 const HOUR_S = 3600;
 const PEAK = { frame: 777_777, offsetM: -1.93 };
 const KILLS = 50;
-
-async function timedMs(work: () => unknown) {
-  const startMs = performance.now();
-  await work();
-  return performance.now() - startMs;
-}
 
 /** Passes of four minutes, with turns between them. */
 const weaving = (timeS: number): Driven =>
@@ -36,13 +31,6 @@ const weaving = (timeS: number): Driven =>
 
 const peakMb = (pid: number | string) =>
   Number(/VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]) / 1024;
-
-/** Playwright's own waits look ever less often, which would be counted. */
-function painted(page: Page, selector: string) {
-  return page.evaluate(async (wanted) => {
-    while (!document.querySelector(wanted)) await new Promise(requestAnimationFrame);
-  }, selector);
-}
 
 async function inReview(browser: Browser, dataDir: string) {
   const server = await serve(['--source', `camera:${join(dataDir, 'absent')}`, '--data-dir', dataDir]);

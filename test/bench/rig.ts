@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { existsSync, mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
+import type { Page } from 'playwright-core';
 import { WebSocket } from 'ws';
 import { findProgram } from '../../src/launcher/system.mjs';
 import { TABLET } from '../support/browser.ts';
@@ -16,8 +17,11 @@ export function cameraClip(dir: string) {
   return existsSync(path) ? path : writeDemoVideo(path, 120, 30, { width: 1280, height: 720 });
 }
 
-export async function loopingConsole(dir: string, pace: 'real-time' | 'full-speed') {
-  const dataDir = mkdtempSync(join(dir, 'data-'));
+export async function loopingConsole(
+  dir: string,
+  pace: 'real-time' | 'full-speed',
+  dataDir = mkdtempSync(join(dir, 'data-')),
+) {
   const child = fork(join(import.meta.dirname, 'looping-console.ts'), [pace, cameraClip(dir), dataDir]);
   const ended = new AbortController();
   child.on('exit', () => ended.abort(new Error('the console ended')));
@@ -82,4 +86,11 @@ export async function plainBrowser(dir: string, url: string) {
       }),
     stop: () => (child.kill(), once(child, 'exit')),
   };
+}
+
+/** Playwright's own waits look ever less often, which would be counted. */
+export function painted(page: Page, selector: string) {
+  return page.evaluate(async (wanted) => {
+    while (!document.querySelector(wanted)) await new Promise(requestAnimationFrame);
+  }, selector);
 }
