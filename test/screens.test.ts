@@ -89,7 +89,8 @@ test('a machine has direction only until it is set up, and centimetres after', a
   await page.getByRole('textbox', { name: 'Camera above ground' }).fill('3,6');
   await page.getByRole('textbox', { name: 'Header width' }).fill('19 ft 8 in');
   await tap('Next');
-  await tap('Wide');
+  for (const step of ['Wide', 'Next', 'Save and drive']) await tap(step);
+  await shows('Move the blue line onto the horizon first.');
   const box = await page.locator('.horizon-drag').boundingBox();
   if (!box) throw new Error('no picture');
   await page.mouse.move(box.x + box.width / 2, box.y + 200);

@@ -271,3 +271,12 @@ test('learning that is cancelled leaves the model as it was, and none of its mar
   await expect.poll(() => teacher.state.job).toBeUndefined();
   expect([teacher.state.frames, teacher.state.comparison, cab.status.models]).toEqual([[], undefined, []]);
 });
+
+test('a lesson without stubble says which mark it lacks, in the words of the screen', async () => {
+  const { teacher, upload } = await started();
+  await upload('view.png', readFileSync(writePng(join(scratchDir(), 'view.png'), demoView())));
+  const boxes = [{ class: 'uncut' as const, x: 400, y: 100, width: 100, height: 100 }];
+  await teacher.obey({ name: 'mark', frameId: teacher.state.frames[0].id, marks: { boxes } });
+  await teacher.obey({ name: 'train' });
+  await expect.poll(() => teacher.state.news?.text).toBe('Not learnt: mark Cut stubble in more frames.');
+});

@@ -12,12 +12,19 @@ import { outageWords, stateWords } from '../shared/words.ts';
 /** Digits that change with every frame cannot be read. */
 const DIGITS_EVERY_MS = 300;
 
+/** Less is within the camera's error, and its side would flicker. */
+const MIN_HEADING_DEG = 0.5;
 const TEXT = DRIVE_TEXT.hint;
 
 const sideOf = (rightward: number): CropSide => (rightward < 0 ? 'left' : 'right');
 
 function cropEndWords(cropEndM: number, { settings }: Status): string {
   return TEXT.cropEnds(formatDistance(cropEndM, settings.preferences.units));
+}
+
+function headingWords(headingRad: number): string {
+  const degrees = Math.abs(headingRad / RAD_PER_DEG);
+  return degrees < MIN_HEADING_DEG ? TEXT.parallel : TEXT.heading(degrees.toFixed(1), sideOf(-headingRad));
 }
 
 function Sign({ lights }: { lights: number }): ReactNode {
@@ -66,9 +73,7 @@ function Guiding({ frame, hint, status }: { frame: LiveFrame; hint: Hint; status
           </li>
         )}
         {measures && !cropSide && <li>{TEXT.off(small(measures.offsetM), sideOf(-measures.offsetM))}</li>}
-        {measures && cropEndM === undefined && (
-          <li>{TEXT.heading(Math.abs(measures.headingRad / RAD_PER_DEG).toFixed(1), sideOf(-measures.headingRad))}</li>
-        )}
+        {measures && cropEndM === undefined && <li>{headingWords(measures.headingRad)}</li>}
         {cropEndM !== undefined && <li className="urgent">{cropEndWords(cropEndM, status)}</li>}
       </ul>
     </section>

@@ -5,6 +5,7 @@ import { CROPS, type FieldRecord } from '../../src/contract/settings.ts';
 import { DRIVE_TEXT } from '../../src/text/drive.ts';
 import { tell } from '../shared/connection.ts';
 import { Choices, NameEntry, nameOptions } from '../shared/controls.tsx';
+import { modelTitle } from '../shared/words.ts';
 
 const TEXT = DRIVE_TEXT.job;
 
@@ -42,21 +43,21 @@ export function JobSheet({ status, onClose }: { status: Status; onClose: () => v
           <NameEntry label={TEXT.newField} onName={chooseField} />
         </Choices>
         <Choices
-          label={TEXT.follow}
-          options={TARGETS.map((target) => [target, TEXT.targets[target]] as const)}
-          value={status.target}
-          onChoose={follow}
-        />
-        <Choices
           label={TEXT.crop}
           options={CROPS.map((crop) => [crop, TEXT.crops[crop]] as const)}
           value={field.crop}
           onChoose={(crop) => change({ crop })}
         />
+        <Choices
+          label={TEXT.follow}
+          options={TARGETS.map((target) => [target, TEXT.targets[target]] as const)}
+          value={status.target}
+          onChoose={follow}
+        />
         {(status.models.length > 0 || field.model) && (
           <Choices
             label={TEXT.model}
-            options={[['', TEXT.shipped], ...nameOptions(status.models)]}
+            options={[['', TEXT.shipped], ...nameOptions(status.models, modelTitle)]}
             value={field.model ?? ''}
             onChoose={(model) => change({ model: model || undefined })}
           />

@@ -1,5 +1,6 @@
 import { memo, useEffect, useState, type ReactNode } from 'react';
 import { Line, LineChart, ReferenceLine, XAxis, YAxis } from 'recharts';
+import { clamp } from '../../src/contract/numbers.ts';
 import { formatLength, type Units } from '../../src/contract/units.ts';
 import { DRIVE_TEXT } from '../../src/text/drive.ts';
 import { liveFrame } from '../shared/connection.ts';
@@ -14,7 +15,10 @@ export const OffsetTrace = memo(function OffsetTrace({ units }: { units: Units }
   useEffect(() => {
     const sample = (): void => {
       const offsetM = liveFrame.get()?.advice.hint?.measures?.offsetM ?? null;
-      setOffsetsM((earlier) => [...earlier.slice(-SPAN_S / SAMPLE_EVERY_S), offsetM]);
+      setOffsetsM((earlier) => [
+        ...earlier.slice(-SPAN_S / SAMPLE_EVERY_S),
+        offsetM && clamp(offsetM, -RANGE_M, RANGE_M),
+      ]);
     };
     const timer = setInterval(sample, 1000 * SAMPLE_EVERY_S);
     return () => clearInterval(timer);

@@ -11,6 +11,7 @@ import { Lightbar } from '../drive/lightbar.tsx';
 import { LivePicture, Overlay } from '../shared/live-picture.tsx';
 import { useObserved } from '../shared/observable.ts';
 import { CropMask, EdgeTrace, MaskTarget } from '../shared/sighting-overlay.tsx';
+import { modelTitle } from '../shared/words.ts';
 import { useResult, useTrialModel } from '../teach/hooks.ts';
 import { clockWords } from './format.ts';
 import type { Player, ReplayFrame } from './player.ts';
@@ -38,7 +39,7 @@ function TrialPicture({
       </LivePicture>
       <p className="badge">
         {sighting
-          ? TEXT.trial(modelName || TEXT.shippedModel, sighting.confidence, sighting.edge !== undefined)
+          ? TEXT.trial(modelTitle(modelName) || TEXT.shippedModel, sighting.confidence, sighting.edge !== undefined)
           : TEXT.trying}
       </p>
     </>

@@ -7,6 +7,7 @@ import { REVIEW_TEXT } from '../../src/text/review.ts';
 import { Choices, nameOptions } from '../shared/controls.tsx';
 import { download } from '../shared/files.ts';
 import { showToast } from '../shared/toast.tsx';
+import { modelTitle } from '../shared/words.ts';
 import { askReview, toastFault } from './api.ts';
 import { Playhead, TimeCharts } from './charts.tsx';
 import { Dialog } from './dialog.tsx';
@@ -141,7 +142,11 @@ export function RunScreen({ view, status, onChange, onBack }: RunProps): ReactNo
         <Dialog title={TEXT.tryModel} onClose={close}>
           <Choices
             label={TEXT.trialDetail}
-            options={[[AS_RECORDED, TEXT.asRecorded], ['', TEXT.shippedModel], ...nameOptions(status.models)]}
+            options={[
+              [AS_RECORDED, TEXT.asRecorded],
+              ['', TEXT.shippedModel],
+              ...nameOptions(status.models, modelTitle),
+            ]}
             value={trialModel ?? AS_RECORDED}
             onChoose={(name) => {
               setTrialModel(name === AS_RECORDED ? undefined : name);

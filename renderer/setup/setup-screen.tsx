@@ -26,6 +26,7 @@ interface Draft {
   readonly sourceKey: string;
   readonly name: string;
   readonly geometry: Geometry;
+  readonly isHorizonPlaced?: boolean;
 }
 
 export function SetupScreen({ status, onDone }: { status: Status; onDone: () => void }): ReactNode {
@@ -48,13 +49,23 @@ export function SetupScreen({ status, onDone }: { status: Status; onDone: () => 
   const draftProps = {
     inRows,
     draft: draft.geometry,
-    onChange: (changes: Partial<Geometry>) => setEdited({ ...draft, geometry: { ...draft.geometry, ...changes } }),
+    onChange: (changes: Partial<Geometry>) =>
+      setEdited({
+        ...draft,
+        geometry: { ...draft.geometry, ...changes },
+        isHorizonPlaced: draft.isHorizonPlaced || 'horizonY' in changes,
+      }),
   };
   const order = inRows ? ROW_STEPS : EDGE_STEPS;
   const tool = TOOLS[step] ?? 'none';
   const next = order.includes(step) ? order.at(order.indexOf(step) + 1) : undefined;
 
   async function save(): Promise<void> {
+    // No two cameras point alike, and a horizon left where it started puts the hints out by half a metre.
+    if (!status.machineIsSetUp && !draft.isHorizonPlaced) {
+      setStep('horizon');
+      return showToast(TEXT.horizon.first[inRows ? 'row' : 'edge']);
+    }
     const refused = LENGTHS.find(([key]) => Number.isNaN(draft.geometry[key]));
     const { fault } = refused
       ? { fault: TEXT.notValid(TEXT.lengths[refused[0]]) }

@@ -91,6 +91,6 @@ export function NameEntry({ label, onName }: { label: string; onName: (name: str
 }
 
 /** Names in a fixed order, so that buttons do not move under the finger when one is chosen. */
-export function nameOptions(names: readonly string[]): [string, string][] {
-  return names.toSorted(new Intl.Collator(undefined, { numeric: true }).compare).map((name) => [name, name]);
+export function nameOptions(names: readonly string[], titleOf = (name: string): string => name): [string, string][] {
+  return names.toSorted(new Intl.Collator(undefined, { numeric: true }).compare).map((name) => [name, titleOf(name)]);
 }

@@ -29,3 +29,5 @@ export function outageWords(outage: Outage | undefined): StateWords {
   const [title, detail] = outage ? [TEXT.outages[outage.kind], outage.detail] : TEXT.noSignal;
   return { title, detail, isFault: !outage || FAULTS.has(outage.kind) };
 }
+
+export const modelTitle = (fileName: string): string => fileName.replace(/\.onnx$/i, '');

@@ -1,8 +1,10 @@
 import { useCallback, useState, type ReactNode } from 'react';
 import { MODEL_IN_USE, NEW_MODEL, type Check, type Comparison, type TeachFrame } from '../../src/contract/teaching.ts';
 import { TEACH_TEXT } from '../../src/text/teach.ts';
+import { ask } from '../shared/connection.ts';
 import { Overlay } from '../shared/live-picture.tsx';
 import { CropMask, EdgeTrace } from '../shared/sighting-overlay.tsx';
+import { showToast } from '../shared/toast.tsx';
 import { order, useResult, useTrialModel } from './hooks.ts';
 import { StillPicture } from './still-picture.tsx';
 
@@ -63,10 +65,16 @@ export function CompareView({
   const { verdict, frameIds } = comparison;
   const [turn, setTurn] = useState(0);
   const [warned, setWarned] = useState(false);
+  const [isSwitching, setIsSwitching] = useState(false);
   const frame = frames.find(({ id }) => id === frameIds[turn % frameIds.length]);
   const scored = verdict !== 'unchecked';
-  const use = (): void =>
-    verdict === 'good' || warned ? order({ name: 'activate', despiteCheck: warned }, TEXT.inUse) : setWarned(true);
+  const use = async (): Promise<void> => {
+    if (verdict !== 'good' && !warned) return setWarned(true);
+    setIsSwitching(true);
+    const { fault } = await ask({ name: 'teach', order: { name: 'activate', despiteCheck: warned } });
+    showToast(fault ?? TEXT.inUse);
+    setIsSwitching(false);
+  };
   return (
     <div className="compare" data-verdict={verdict}>
       <p className={verdict === 'good' ? 'passed' : 'fault-text'}>{TEXT.verdicts[verdict]}</p>
@@ -82,10 +90,10 @@ export function CompareView({
         <button
           type="button"
           className={verdict === 'good' ? 'primary' : ''}
-          disabled={verdict === 'collapsed'}
-          onClick={use}
+          disabled={verdict === 'collapsed' || isSwitching}
+          onClick={() => void use()}
         >
-          {warned ? TEXT.useAnyway : TEXT.use}
+          {isSwitching ? TEXT.switching : warned ? TEXT.useAnyway : TEXT.use}
         </button>
       </div>
     </div>

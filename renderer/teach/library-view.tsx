@@ -4,13 +4,14 @@ import { TEACH_TEXT } from '../../src/text/teach.ts';
 import { tell } from '../shared/connection.ts';
 import { Choices, nameOptions } from '../shared/controls.tsx';
 import { saveAs } from '../shared/files.ts';
+import { modelTitle } from '../shared/words.ts';
 import { useResult } from './hooks.ts';
 import { ImportButton } from './import-button.tsx';
 import { cardOf } from './trial.ts';
 
 const TEXT = TEACH_TEXT.library;
 
-const titleOf = (name: string): string => name.replace(/\.onnx$/i, '') || TEXT.shipped;
+const titleOf = (name: string): string => modelTitle(name) || TEXT.shipped;
 
 function Card({ name }: { name: string }): ReactNode {
   const card = useResult(
@@ -20,22 +21,22 @@ function Card({ name }: { name: string }): ReactNode {
   if (!card) return undefined;
   return (
     <>
-      <p>
+      {Object.entries(card.scores).map(([what, scores]) => (
+        <p key={what} className="scores">
+          <b>{what}:</b>{' '}
+          {Object.entries(TEXT.scores)
+            .flatMap(([key, words]) =>
+              typeof scores[key] === 'number' ? `${words} ${Math.round(100 * scores[key])}\u00A0%` : [],
+            )
+            .join(', ')}
+        </p>
+      ))}
+      <small>
         {card.method === 'teach' ? TEXT.taught : card.method === 'general' ? TEXT.general : TEXT.published(card.method)}
-      </p>
+      </small>
       <ul>
         {card.data.map((line) => (
           <li key={line}>{line}</li>
-        ))}
-        {Object.entries(card.scores).map(([what, scores]) => (
-          <li key={what}>
-            <b>{what}:</b>{' '}
-            {Object.entries(TEXT.scores)
-              .flatMap(([key, words]) =>
-                typeof scores[key] === 'number' ? `${words} ${Math.round(100 * scores[key])} %` : [],
-              )
-              .join(', ')}
-          </li>
         ))}
       </ul>
     </>
@@ -63,8 +64,8 @@ export function LibraryView({ status }: { status: Status }): ReactNode {
   const inUse = field.model ?? '';
   const [picked, setPicked] = useState<string>();
   const name = picked ?? inUse;
-  const options = nameOptions(['', ...status.models]).map(
-    ([each]) => [each, each === inUse ? TEXT.markedInUse(titleOf(each)) : titleOf(each)] as const,
+  const options = nameOptions(['', ...status.models], (each) =>
+    each === inUse ? TEXT.markedInUse(titleOf(each)) : titleOf(each),
   );
   return (
     <div className="library">

@@ -22,7 +22,9 @@ export function hasNativeRuntime(): boolean {
   }
 }
 
-function memoryPath(model: Model): string {
+/** A taught model has the network of the one that it came from, and so its timings. */
+function memoryPath({ id, card }: Model): string {
+  const network = card.input.features === 'published-1' ? id : card.input;
   const machine = [
     cpus()[0]?.model,
     cpus().length,
@@ -30,7 +32,7 @@ function memoryPath(model: Model): string {
     process.versions.electron ?? process.version,
     hasNativeRuntime(),
   ];
-  return join(CACHE_DIR, `backends-${hash('sha256', JSON.stringify([model.id, machine])).slice(0, 16)}.json`);
+  return join(CACHE_DIR, `backends-${hash('sha256', JSON.stringify([network, machine])).slice(0, 16)}.json`);
 }
 
 async function tryBackend(model: Model, backend: Backend): Promise<BackendTrial> {

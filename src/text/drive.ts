@@ -30,6 +30,7 @@ export const DRIVE_TEXT = {
     overlap: (length: string) => `Overlap ${length}`,
     off: (length: string, side: Side) => `Now ${length} ${side}`,
     heading: (degrees: string, side: Side) => `Heading ${degrees}° ${side}`,
+    parallel: 'Heading along the line',
     cropEnds: (distance: string) => `Crop ends in about ${distance}`,
   },
   /** A title, and what it means or what to do. */

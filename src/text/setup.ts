@@ -49,6 +49,10 @@ export const SETUP_TEXT = {
       edge: 'Drag the blue line to where the field meets the sky or the trees. The yellow lines should meet the header’s tips.',
       row: 'Stand in line with the rows. Choose the lens, then change the angle until the grid runs along every row.',
     },
+    first: {
+      edge: 'Move the blue line onto the horizon first.',
+      row: 'Set the angle that the camera looks down by first.',
+    },
     height: 'Horizon height',
     pitch: 'Camera looks down by',
     tilt: 'Horizon tilt',

@@ -58,6 +58,7 @@ export const TEACH_TEXT = {
     another: 'Another frame',
     discard: 'Discard the new model',
     use: 'Use the new model',
+    switching: 'Switching…',
     useAnyway: 'Use it despite the check',
     inUse: 'The new model is in use',
   },
