@@ -72,8 +72,11 @@ async function receiveFrame(frame: FrameMessage, afterAskMs: number): Promise<vo
   } else {
     picture?.close();
   }
-  noteAsking();
-  send({ type: 'drawn' });
+  // Teach and Review show no live picture, and have better use for the time.
+  liveFrame.whenFollowed(() => {
+    noteAsking();
+    send({ type: 'drawn' });
+  });
 }
 
 export function connect(): void {
@@ -101,6 +104,7 @@ export function connect(): void {
   });
   socket.addEventListener('close', () => {
     show(undefined);
+    liveFrame.whenFollowed(undefined);
     for (const answer of answers.values()) answer(NOT_CONNECTED);
     answers.clear();
     setTimeout(connect, RECONNECT_MS);

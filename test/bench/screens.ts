@@ -48,13 +48,14 @@ export async function benchScreens(dir: string) {
     report(`a field of ${frames} frames: page load to a hint`, loadMs, ' ms');
     await timeTap(page, '  Setup', 'Setup', '.setup .picture');
     await timeTap(page, '  its check-up', 'Check-up', '.findings .state');
-    await timeTap(page, '  back to a hint', 'Back to Drive', '.hint[data-state=guiding]');
+    await timeTap(page, '  Drive', 'Back to Drive', '.hint[data-state=guiding]');
     await timeTap(page, '  the Teach sheet', 'Teach', '.learn');
     await timeTap(page, '  Teach', 'Mark frames', '.surface');
     report('  then its first mask', await timedMs(() => painted(page, 'canvas.mask')), ' ms');
     const markMs = await timedMs(() => page.mouse.click(600, 300).then(() => painted(page, '.box.uncut')));
     report('  a mark, saved and shown', markMs, ' ms');
     await timeTap(page, '  Models', 'Models', '.library li');
+    await timeTap(page, '  back to a hint', 'Back to Drive', '.hint[data-state=guiding]');
     await page.close();
     await cab.stop();
   }
