@@ -70,7 +70,8 @@ export function LibraryView({ status }: { status: Status }): ReactNode {
   return (
     <div className="library">
       <Choices label={TEXT.title} options={options} value={name} onChoose={setPicked} />
-      <article>
+      {/* oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- It scrolls, so a keyboard must reach it. */}
+      <article tabIndex={0}>
         <h2>{titleOf(name)}</h2>
         <Card name={name} />
       </article>

@@ -1,5 +1,5 @@
 import type { Backend, BackendChoice } from '../contract/backends.ts';
-import { causeOf } from '../contract/errors.ts';
+import { aboutFile, causeOf } from '../contract/errors.ts';
 import type { Picture } from '../contract/picture.ts';
 import type { Sighting } from '../contract/sighting.ts';
 import type { ReadingAids } from '../vision/read-edge.ts';
@@ -37,7 +37,8 @@ export class Perception {
       backends = [choice];
     }
     const perception = new Perception(model, backends);
-    await perception.#openHelper();
+    // With `auto`, every back end has failed on it, which points at the model.
+    await (choice === 'auto' ? aboutFile(model.path, () => perception.#openHelper()) : perception.#openHelper());
     return perception;
   }
 
