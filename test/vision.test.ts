@@ -10,7 +10,7 @@ import { classGrid, maskOut } from '../src/vision/class-grid.ts';
 import { contrastSides } from '../src/vision/contrast.ts';
 import { EdgeTracker } from '../src/vision/edge-tracker.ts';
 import { columnAt, fitLine } from '../src/vision/line.ts';
-import { enlargeMask } from '../src/vision/mask.ts';
+import { chanceAt, enlargeMask } from '../src/vision/mask.ts';
 import { sharpen } from '../src/vision/sharpen.ts';
 import { TEXTURE_PLANES, TextureReader } from '../src/vision/texture.ts';
 
@@ -147,6 +147,22 @@ test('an enlarged mask has its outline between the cells', () => {
     { width: 6, height: 1 },
   );
   expect([...values]).toEqual([255, 255, 255, 0, 0, 0]);
+});
+
+test('at any size, a mask is white where the chance between its cells is over a half', () => {
+  const side = (max: number) => fc.integer({ min: 2, max });
+  fc.assert(
+    fc.property(side(12), side(8), side(50), side(20), fc.nat(), (columns, rows, width, height, seed) => {
+      const random = new Random(seed);
+      const values = Uint8Array.from({ length: columns * rows }, () => random.below(256));
+      const mask = { width: columns, height: rows, values };
+      const wrong = [...enlargeMask(mask, { width, height }).values].filter((level, at) => {
+        const chance = chanceAt(mask, { x: ((at % width) + 0.5) / width, y: (Math.floor(at / width) + 0.5) / height });
+        return Math.abs(chance - 0.5) > 0.005 && level !== (chance > 0.5 ? 255 : 0);
+      });
+      expect(wrong).toEqual([]);
+    }),
+  );
 });
 
 describe('tracking', () => {
