@@ -149,9 +149,9 @@ test('an enlarged mask has its outline between the cells', () => {
   expect([...values]).toEqual([255, 255, 255, 0, 0, 0]);
 });
 
-test('at any size, a mask is white where the chance between its cells is over a half', () => {
+test('at any size, a mask is white where the chance between its cells is over a half', async () => {
   const side = (max: number) => fc.integer({ min: 2, max });
-  fc.assert(
+  await fc.assert(
     fc.property(side(12), side(8), side(50), side(20), fc.nat(), (columns, rows, width, height, seed) => {
       const random = new Random(seed);
       const values = Uint8Array.from({ length: columns * rows }, () => random.below(256));
