@@ -1,7 +1,7 @@
 // CUTLINE_SOAK_MINUTES is the length of the live part and CUTLINE_SOAK_HOURS that of the full-speed one; 0 leaves it out.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { quantile } from '../../src/contract/numbers.ts';
-import { descendantsOf, familyOf, residentMb } from '../support/processes.ts';
+import { allocatedMb, descendantsOf, familyOf } from '../support/processes.ts';
 import { report } from './report.ts';
 import { loopingConsole, plainBrowser } from './rig.ts';
 
@@ -40,8 +40,8 @@ function reportDrift(samples: Sample[]) {
 
 /** The recording's encoders are left out: each lasts one segment, and their number varies by the moment. */
 const consoleMemoryMb = (pid: number) => ({
-  'the main process': residentMb([pid]),
-  'its helper and decoder': residentMb(descendantsOf(pid, /helper\.js|showinfo/)),
+  'the main process': allocatedMb([pid]),
+  'its helper and decoder': allocatedMb(descendantsOf(pid, /helper\.js|showinfo/)),
 });
 
 async function reportEnd(title: string, cab: Awaited<ReturnType<typeof loopingConsole>>, samples: Sample[]) {
@@ -65,7 +65,7 @@ async function soakLive(dir: string, minutes: number) {
     await sleep(Math.max(0, startMs + share * minutes * 60_000 - performance.now()));
     samples.push({
       share,
-      memoryMb: { ...consoleMemoryMb(cab.pid), 'the browser': residentMb(familyOf(browser.pid)) },
+      memoryMb: { ...consoleMemoryMb(cab.pid), 'the browser': allocatedMb(familyOf(browser.pid)) },
       delaysMs: { 'frame to hint': (await cab.tally()).delaysMs, 'frame to paint': await browser.paintDelaysMs() },
     });
   }

@@ -33,8 +33,17 @@ export function descendantsOf(pid: number, command = /./): number[] {
 
 export const familyOf = (pid: number) => [pid, ...descendantsOf(pid)];
 
-export const residentMb = (pids: number[]) =>
-  sum(pids.map((pid) => Number(/VmRSS:\s+(\d+)/.exec(fact(pid, 'status'))?.[1] ?? 0) / 1024));
+const statusMb = (pids: number[], fields: string) =>
+  sum(
+    pids
+      .flatMap((pid) => [...fact(pid, 'status').matchAll(new RegExp(`^(?:${fields}):\\s+(\\d+)`, 'gm'))])
+      .map(([, kb]) => Number(kb) / 1024),
+  );
+
+export const residentMb = (pids: number[]) => statusMb(pids, 'VmRSS');
+
+/** Without the pages of mapped files: the kernel drops those as it likes, which could hide a leak. */
+export const allocatedMb = (pids: number[]) => statusMb(pids, 'RssAnon|RssShmem|VmSwap');
 
 /** Their own, and that of their children that have ended. */
 export const cpuSeconds = (pids: number[]) =>
