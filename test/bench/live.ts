@@ -1,4 +1,4 @@
-import { readFileSync, readdirSync, statSync } from 'node:fs';
+import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Decoder } from '../../src/capture/decoder.ts';
@@ -9,31 +9,11 @@ import { VIEW_SIZE } from '../../src/training/examples.ts';
 import { TABLET, launchBrowser } from '../support/browser.ts';
 import { serve } from '../support/cli.ts';
 import { ffmpeg } from '../support/files.ts';
+import { cpuSeconds, familyOf, residentMb } from '../support/processes.ts';
 import { report } from './report.ts';
 import { loopedVideo } from './speed.ts';
 
 const SECONDS = 30;
-
-/** A process and all below it. Linux only. */
-function treeOf(pid: string): string[] {
-  const children = readdirSync(`/proc/${pid}/task`).flatMap((task) =>
-    readFileSync(`/proc/${pid}/task/${task}/children`, 'utf8').split(' '),
-  );
-  return [pid, ...children.filter(Boolean).flatMap(treeOf)];
-}
-
-const residentMb = (pid: string) =>
-  Number(/VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]) / 1024;
-
-/** With that of its children that have ended, such as the encoders of past segments. */
-const processorS = (pid: string) =>
-  sum(
-    readFileSync(`/proc/${pid}/stat`, 'utf8')
-      .replace(/^.*\) /, '')
-      .split(' ')
-      .slice(11, 15)
-      .map(Number),
-  ) / 100;
 
 function folderBytes(folder: string) {
   return sum(
@@ -89,12 +69,12 @@ export async function benchLive(dir: string) {
     const server = await serve(['--source', video, '--data-dir', dataDir, '--backend', backend]);
     await page.goto(server.url);
     await page.evaluate(watchPaints);
-    const overTree = (measure: (pid: string) => number) =>
-      process.platform === 'linux' ? sum(treeOf(String(server.child.pid)).map(measure)) : NaN;
-    const [startMs, startS] = [performance.now(), overTree(processorS)];
+    const overTree = (measure: (pids: number[]) => number) =>
+      process.platform === 'linux' ? measure(familyOf(server.child.pid ?? NaN)) : NaN;
+    const [startMs, startS] = [performance.now(), overTree(cpuSeconds)];
     await sleep(1000 * (SECONDS - 3));
     const memoryMb = overTree(residentMb);
-    const cores = (1000 * (overTree(processorS) - startS)) / (performance.now() - startMs);
+    const cores = (1000 * (overTree(cpuSeconds) - startS)) / (performance.now() - startMs);
     const delaysMs = await page.evaluate<number[]>('delaysMs');
     const paintsPerS = (1000 * delaysMs.length) / (performance.now() - startMs);
     await page.getByText('Video ended').waitFor();
